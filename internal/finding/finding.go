@@ -1,0 +1,107 @@
+// Package finding describes what a check or a bump has to say, and errors that
+// point at a place in a user's file.
+package finding
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Severity says whether a finding fails the run.
+type Severity string
+
+// Only Error fails a run. Off appears in the config alone.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Info    Severity = "info"
+	Off     Severity = "off"
+)
+
+// Finding is one thing to mend or to know. Its JSON form is a public contract.
+type Finding struct {
+	Check string `json:"check"`
+	// Severity may be left empty by a check: the config or the default fills it.
+	Severity Severity `json:"severity"`
+	// File is relative to the config, with slashes.
+	File string `json:"file"`
+	// Line starts at 1; 0 means the whole file.
+	Line int `json:"line"`
+	// Message is one line.
+	Message string `json:"message"`
+	// Fix is the command or edit that mends it.
+	Fix string `json:"fix"`
+	// Detail is preformatted text, such as a short diff.
+	Detail string `json:"detail,omitempty"`
+	// Subject is the object name or values key that `ignore` can excuse.
+	Subject string `json:"subject,omitempty"`
+}
+
+// Failed reports whether any finding is an error.
+func Failed(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })
+}
+
+// Sorted returns findings by check, file and line, without repeats.
+func Sorted(findings []Finding) []Finding {
+	sorted := slices.Clone(findings)
+	slices.SortFunc(sorted, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(checkIndex(a.Check), checkIndex(b.Check)),
+			cmp.Compare(a.File, b.File),
+			cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Message, b.Message),
+			cmp.Compare(a.Detail, b.Detail),
+		)
+	})
+	return slices.Compact(sorted)
+}
+
+// Problem is an error in a user's file. A command prints it as one line;
+// verify turns it into a finding with [FromError].
+type Problem struct {
+	File  string
+	Line  int
+	Cause string
+	Fix   string
+}
+
+func (p *Problem) Error() string {
+	text := p.Cause
+	if p.File != "" {
+		text = Place(p.File, p.Line) + ": " + text
+	}
+	if p.Fix != "" {
+		text += "; " + p.Fix
+	}
+	return text
+}
+
+// Place formats a position as file:line, or as the file alone for line 0.
+func Place(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}
+
+// FromError returns a finding for each error joined in err. File and fix stand
+// in where an error is not a [Problem] that has its own.
+func FromError(check, file, fix string, err error) []Finding {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []Finding
+		for _, one := range joined.Unwrap() {
+			all = append(all, FromError(check, file, fix, one)...)
+		}
+		return all
+	}
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return []Finding{{Check: check, File: cmp.Or(p.File, file), Line: p.Line, Message: p.Cause, Fix: cmp.Or(p.Fix, fix)}}
+	}
+	return []Finding{{Check: check, File: file, Message: err.Error(), Fix: fix}}
+}
