@@ -37,13 +37,15 @@ type Config struct {
 
 // Chart is a chart of the project's own.
 type Chart struct {
-	Line        int
-	Path        string    `yaml:"path" required:"true" doc:"Folder that holds Chart.yaml."`
-	Schema      Schema    `yaml:"schema" doc:"How values.schema.json is generated, or false."`
-	Docs        Docs      `yaml:"docs" doc:"How the README is generated, or false. Left out: on where README.md.gotmpl exists."`
-	KubeVersion string    `yaml:"kubeVersion" doc:"Kubernetes version to render for."`
-	CRDs        string    `yaml:"crds" doc:"Folder of generated CRDs that the chart's CRDs must equal."`
-	Profiles    []Profile `yaml:"profiles" doc:"Named renders, checked beside the one with default values."`
+	Line            int
+	Path            string           `yaml:"path" required:"true" doc:"Folder that holds Chart.yaml."`
+	Schema          Schema           `yaml:"schema" doc:"How values.schema.json is generated, or false."`
+	Docs            Docs             `yaml:"docs" doc:"How the README is generated, or false. Left out: on where README.md.gotmpl exists."`
+	KubeVersion     string           `yaml:"kubeVersion" doc:"Kubernetes version to render for."`
+	CRDs            string           `yaml:"crds" doc:"Folder of generated CRDs that the chart's CRDs must equal."`
+	Profiles        []Profile        `yaml:"profiles" doc:"Named renders, checked beside the one with default values."`
+	Expect          []Expect         `yaml:"expect" doc:"Rules that every render must meet."`
+	CustomResources []CustomResource `yaml:"customResources" doc:"Where objects of other kinds hold pods and images."`
 }
 
 // Parse reads a config and reports all that is wrong with it, each with its line.
