@@ -1,0 +1,200 @@
+// Package workspace is a project folder with planned changes laid over it.
+//
+// Invariants:
+//   - Nothing is read or written outside the folder, links included.
+//   - A file is read from disk once, so one command sees one state.
+//   - Nothing reaches the disk before [Workspace.Commit], which makes every
+//     planned change or none.
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+// Workspace is an [fs.FS] of the project as it will be. It is safe for concurrent use.
+type Workspace struct {
+	disk *disk
+	// beforeStep lets tests fail a commit at each step.
+	beforeStep func() error
+
+	mu sync.RWMutex
+	// planned holds new files, and nil for deleted ones.
+	planned map[string]*tree.File
+	// touched lists, for each folder, the names in it that hold a planned change.
+	touched map[string]map[string]bool
+}
+
+// Open returns the project in dir, with nothing planned.
+func Open(dir string) (*Workspace, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return over(&disk{root: root}), nil
+}
+
+func over(d *disk) *Workspace {
+	return &Workspace{disk: d, planned: map[string]*tree.File{}, touched: map[string]map[string]bool{}}
+}
+
+// Close releases the folder.
+func (w *Workspace) Close() error { return w.disk.close() }
+
+// Dir returns the folder that was opened.
+func (w *Workspace) Dir() string { return w.disk.root.Name() }
+
+// Unplanned returns the same project without the plan. It needs no closing.
+func (w *Workspace) Unplanned() *Workspace { return over(w.disk) }
+
+// WriteFile plans new content for a file, which keeps its mode.
+func (w *Workspace) WriteFile(name string, data []byte) {
+	info, err := w.Stat(name)
+	w.plan(name, &tree.File{Data: data, Executable: err == nil && isExecutable(info)})
+}
+
+// Remove plans to delete a file.
+func (w *Workspace) Remove(name string) { w.plan(name, nil) }
+
+// ReadTree returns the files below dir; there are none where it is missing.
+func (w *Workspace) ReadTree(dir string) (tree.Tree, error) {
+	if _, err := w.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return tree.Tree{}, nil
+	}
+	return tree.Read(w, dir)
+}
+
+// WriteTree plans for dir to hold exactly t. An empty t removes it.
+func (w *Workspace) WriteTree(dir string, t tree.Tree) error {
+	if err := t.Validate(); err != nil {
+		return err
+	}
+	if err := w.RefuseLinks(dir); err != nil {
+		return err
+	}
+	old, err := w.ReadTree(dir)
+	if err != nil {
+		return err
+	}
+	for name := range old {
+		if _, kept := t[name]; !kept {
+			w.Remove(path.Join(dir, name))
+		}
+	}
+	for name, file := range t {
+		w.plan(path.Join(dir, name), &file)
+	}
+	return nil
+}
+
+// Exists reports whether a file or folder is there.
+func (w *Workspace) Exists(name string) bool {
+	_, err := w.Stat(name)
+	return err == nil
+}
+
+// Changes returns the files that Commit would write or delete, in order.
+func (w *Workspace) Changes() []string {
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	return slices.Sorted(maps.Keys(w.planned))
+}
+
+// plan records a change, unless the disk already agrees with it.
+func (w *Workspace) plan(name string, file *tree.File) {
+	old, err := w.disk.file(name)
+	same := err == nil && sameFile(old, file)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if same {
+		delete(w.planned, name)
+		return
+	}
+	w.planned[name] = file
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		dir := path.Dir(name)
+		if w.touched[dir] == nil {
+			w.touched[dir] = map[string]bool{}
+		}
+		w.touched[dir][path.Base(name)] = true
+	}
+}
+
+func sameFile(a, b *tree.File) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return bytes.Equal(a.Data, b.Data) && (a.Executable == b.Executable || !keepsModes)
+}
+
+// lookup returns what is planned at name, and the touched names below it.
+func (w *Workspace) lookup(name string) (file *tree.File, isPlanned bool, below []string) {
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	file, isPlanned = w.planned[name]
+	return file, isPlanned, slices.Collect(maps.Keys(w.touched[name]))
+}
+
+// ReadFile implements [fs.ReadFileFS]. The caller must not change the bytes.
+func (w *Workspace) ReadFile(name string) ([]byte, error) {
+	file, isPlanned, _ := w.lookup(name)
+	switch {
+	case !isPlanned:
+		return w.disk.readFile(name)
+	case file == nil:
+		return nil, notExist(name)
+	}
+	return file.Data, nil
+}
+
+// Stat implements [fs.StatFS].
+func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
+	file, isPlanned, below := w.lookup(name)
+	switch {
+	case file != nil:
+		return plannedInfo{path.Base(name), file}, nil
+	case len(below) > 0:
+		// A folder goes with its last file.
+		if entries, err := w.ReadDir(name); err == nil && len(entries) > 0 || name == "." {
+			return plannedInfo{name: path.Base(name)}, nil
+		}
+		return nil, notExist(name)
+	case isPlanned:
+		return nil, notExist(name)
+	}
+	return w.disk.stat(name)
+}
+
+// ReadDir implements [fs.ReadDirFS].
+func (w *Workspace) ReadDir(name string) ([]fs.DirEntry, error) {
+	_, _, below := w.lookup(name)
+	entries, err := w.disk.readDir(name)
+	entries = slices.Clone(entries)
+	if len(below) == 0 {
+		return entries, err
+	}
+	if err != nil && !isMissing(err) {
+		return nil, err
+	}
+	slices.Sort(below)
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		_, found := slices.BinarySearch(below, e.Name())
+		return found
+	})
+	for _, child := range below {
+		if info, err := w.Stat(path.Join(name, child)); err == nil {
+			entries = append(entries, fs.FileInfoToDirEntry(info))
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, nil
+}

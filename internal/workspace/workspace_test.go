@@ -1,0 +1,244 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/fstest"
+
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+func oldFiles() map[string]string {
+	return map[string]string{"keep": "same", "a.txt": "old", "t/gone/x": "x", "t/turns": "file", "t/flat/y": "y", "t/run.sh": "sh"}
+}
+
+func newFiles() map[string]string {
+	return map[string]string{"keep": "same", "a.txt": "new", "t/turns/dir": "d", "t/flat": "file", "t/run.sh": "sh +x", "t/new/deep/z": "z"}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, dir string) *Workspace {
+	t.Helper()
+	w, err := Open(dir)
+	must(t, err)
+	t.Cleanup(func() { w.Close() })
+	return w
+}
+
+// planned returns a project that holds oldFiles, with newFiles planned.
+func planned(t *testing.T) *Workspace {
+	t.Helper()
+	if !keepsModes {
+		t.Skip("needs file modes and links")
+	}
+	dir := t.TempDir()
+	for name, text := range oldFiles() {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	}
+	w := open(t, dir)
+	w.WriteFile("a.txt", []byte("new"))
+	w.WriteFile("keep", []byte("same"))
+	must(t, w.WriteTree("t", tree.Tree{
+		"turns/dir": {Data: []byte("d")}, "flat": {Data: []byte("file")},
+		"run.sh": {Data: []byte("sh"), Executable: true}, "new/deep/z": {Data: []byte("z")},
+	}))
+	return w
+}
+
+// contents lists files, and empty folders too, as these would be litter.
+func contents(t *testing.T, fsys fs.FS) map[string]string {
+	t.Helper()
+	found := map[string]string{}
+	must(t, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == ".chartkit" {
+			return fs.SkipDir
+		}
+		if entries, _ := fs.ReadDir(fsys, name); entry.IsDir() && len(entries) > 0 {
+			return nil
+		}
+		data, _ := fs.ReadFile(fsys, name)
+		found[name] = string(data)
+		if info, _ := entry.Info(); isExecutable(info) {
+			found[name] += " +x"
+		}
+		return nil
+	}))
+	return found
+}
+
+func expect(t *testing.T, w *Workspace, want map[string]string) {
+	t.Helper()
+	if got := contents(t, os.DirFS(w.Dir())); !maps.Equal(got, want) {
+		t.Fatalf("the project holds %v, want %v", got, want)
+	}
+}
+
+func TestThePlanIsSeenBeforeItIsWritten(t *testing.T) {
+	w := planned(t)
+	if got := contents(t, w); !maps.Equal(got, newFiles()) {
+		t.Errorf("the workspace shows %v", got)
+	}
+	expect(t, w, oldFiles())
+	if slices.Contains(w.Changes(), "keep") {
+		t.Error("a file with the same bytes would be written")
+	}
+	must(t, w.Commit(t.Context()))
+	expect(t, w, newFiles())
+}
+
+func TestItIsAFileSystem(t *testing.T) {
+	// TestFS changes the bytes that ReadFile returns, which callers here may not.
+	if err := fstest.TestFS(struct{ fs.FS }{planned(t)}, "a.txt", "t/new/deep/z"); err != nil {
+		t.Error(err)
+	}
+}
+
+// failAt makes step n fail and, like a killed process, every later one if dead is set.
+func failAt(w *Workspace, n int64, dead bool) (reached func() bool) {
+	var steps atomic.Int64
+	w.beforeStep = func() error {
+		if at := steps.Add(1); at == n || dead && at > n {
+			return syscall.ENOSPC
+		}
+		return nil
+	}
+	return func() bool { return steps.Load() >= n }
+}
+
+func TestAFailureAtAnyStepLeavesTheProjectWhole(t *testing.T) {
+	for n := int64(1); ; n++ {
+		w := planned(t)
+		reached := failAt(w, n, false)
+		if err := w.Commit(t.Context()); err == nil {
+			expect(t, w, newFiles())
+		} else if expect(t, w, oldFiles()); !strings.Contains(err.Error(), "nothing was changed") || w.Interrupted() {
+			t.Fatalf("step %d: %v", n, err)
+		}
+		if !reached() {
+			return
+		}
+	}
+}
+
+func TestAKillAtAnyStepOfCommitOrRecoveryIsUndone(t *testing.T) {
+	for n := int64(1); ; n++ {
+		w := planned(t)
+		reached := failAt(w, n, true)
+		want := oldFiles()
+		if w.Commit(t.Context()) == nil {
+			want = newFiles()
+		}
+		if !w.Interrupted() {
+			expect(t, w, want)
+		}
+		for err := errors.New("killed"); err != nil; {
+			next := open(t, w.Dir())
+			failAt(next, 2, true)
+			_, _, err = next.Recover()
+		}
+		expect(t, w, want)
+		if !reached() {
+			return
+		}
+	}
+}
+
+func TestRecoveryKeepsAnEditMadeAfterTheKill(t *testing.T) {
+	w := planned(t)
+	w.beforeStep = func() error {
+		if _, err := os.Stat(filepath.Join(w.Dir(), "t/new")); err == nil {
+			return syscall.EIO
+		}
+		return nil
+	}
+	if w.Commit(t.Context()) == nil || !w.Interrupted() {
+		t.Fatal("the commit was not cut off")
+	}
+	must(t, os.WriteFile(filepath.Join(w.Dir(), "a.txt"), []byte("mine"), 0o644))
+	undone, kept, err := open(t, w.Dir()).Recover()
+	if err != nil || !undone || !slices.Equal(kept, []string{"a.txt"}) {
+		t.Fatalf("Recover = %v, %v, %v", undone, kept, err)
+	}
+	want := oldFiles()
+	want["a.txt"] = "mine"
+	expect(t, w, want)
+}
+
+func TestCancellingChangesNothing(t *testing.T) {
+	w := planned(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	w.beforeStep = func() error { cancel(); return nil }
+	if err := w.Commit(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	expect(t, w, oldFiles())
+}
+
+func TestAnEditDuringTheRunIsNotOverwritten(t *testing.T) {
+	w := planned(t)
+	must(t, os.WriteFile(filepath.Join(w.Dir(), "a.txt"), []byte("mine"), 0o644))
+	if err := w.Commit(t.Context()); err == nil || !strings.Contains(err.Error(), "a.txt: the file changed") {
+		t.Errorf("got %v", err)
+	}
+	want := oldFiles()
+	want["a.txt"] = "mine"
+	expect(t, w, want)
+}
+
+func TestLinks(t *testing.T) {
+	dir, outside := planned(t).Dir(), t.TempDir()
+	must(t, os.WriteFile(filepath.Join(outside, "secret"), []byte("s"), 0o644))
+	must(t, os.Symlink(outside, filepath.Join(dir, "out")))
+	must(t, os.Symlink("../a.txt", filepath.Join(dir, "t/link")))
+
+	w := open(t, dir)
+	if _, err := w.ReadFile("out/secret"); err == nil {
+		t.Error("read through a link that leaves the project")
+	}
+	if w.WriteFile("out/new", nil); w.Commit(t.Context()) == nil {
+		t.Error("wrote through a link that leaves the project")
+	}
+	if err := w.WriteTree("t", nil); err == nil || !strings.Contains(err.Error(), "t/link") {
+		t.Errorf("replacing a tree with a link in it: %v", err)
+	}
+
+	w = open(t, dir)
+	w.WriteFile("t/link", []byte("through"))
+	must(t, w.Commit(t.Context()))
+	if data, _ := os.ReadFile(filepath.Join(dir, "a.txt")); string(data) != "through" {
+		t.Errorf("the link's target holds %q", data)
+	}
+}
+
+func TestASecondRunWaitsForTheFirst(t *testing.T) {
+	dir := t.TempDir()
+	unlock, err := open(t, dir).Lock(t.Context(), func() { t.Error("the first run waited") })
+	must(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	if _, err := open(t, dir).LockForReading(ctx, cancel); !errors.Is(err, context.Canceled) {
+		t.Errorf("a reader did not wait: %v", err)
+	}
+	waited := false
+	unlock, err = open(t, dir).Lock(t.Context(), func() { waited = true; unlock() })
+	must(t, err)
+	unlock()
+	if !waited {
+		t.Error("a writer did not wait")
+	}
+}
