@@ -1,0 +1,129 @@
+// Package patch reads, applies and writes unified diffs, and carries them from
+// one version of a chart to the next.
+//
+// Invariants:
+//   - Nothing here reads a disk or changes its arguments. The same input gives the same bytes.
+//   - A patch applies as with patch -p1 -F0: at any offset, never with fuzz, wholly or not at all.
+//   - What is written is accepted by git apply, and by GNU patch unless a file is binary.
+//   - A rebase never guesses. What it settles beyond a three-way merge has a [Note], and the rest is a conflict.
+package patch
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/unidiff"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+// Patch is a named unified diff. It never changes, and is safe for concurrent use.
+type Patch struct {
+	name     string
+	data     []byte
+	sections []*unidiff.Section
+	trailer  string
+	// invalid is why a diff that was written here cannot be applied: its trees had an unsafe path.
+	invalid error
+}
+
+// Error says why a patch cannot be read or applied.
+type Error struct {
+	Patch string // the name of the patch
+	Line  int    // in the patch, from 1
+	Path  string // the file being patched, if one is known
+	Cause string
+	Fix   string
+}
+
+func (e *Error) Error() string {
+	if e.Path == "" {
+		return fmt.Sprintf("%s:%d: %s; %s", e.Patch, e.Line, e.Cause, e.Fix)
+	}
+	return fmt.Sprintf("%s:%d: %s: %s; %s", e.Patch, e.Line, e.Path, e.Cause, e.Fix)
+}
+
+func newError(name string, err *unidiff.Error) error {
+	return &Error{Patch: name, Line: err.Line, Path: err.Path, Cause: err.Cause, Fix: err.Fix}
+}
+
+// Parse reads the output of git diff, git format-patch or diff -u, also when it
+// was saved with CRLF, a byte order mark or as UTF-16. Text that changes no file
+// is an [*Error], as is a hunk with too few or too many lines.
+func Parse(name string, data []byte) (*Patch, error) {
+	sections, trailer, err := unidiff.Parse(textfile.Decode(data))
+	if err != nil {
+		return nil, newError(name, err)
+	}
+	return &Patch{name: name, data: slices.Clone(data), sections: sections, trailer: trailer}, nil
+}
+
+// Name returns the name that p was given.
+func (p *Patch) Name() string { return p.name }
+
+// Bytes returns the content of the patch file.
+func (p *Patch) Bytes() []byte { return slices.Clone(p.data) }
+
+// Paths returns, in order, every path that p creates, changes or deletes.
+func (p *Patch) Paths() []string {
+	var paths []string
+	for _, s := range p.sections {
+		paths = append(paths, s.Paths()...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Apply returns t with the patch applied, or an [*Error].
+func (p *Patch) Apply(t tree.Tree) (tree.Tree, error) {
+	return p.run(p.sections, t)
+}
+
+// Undo returns t with the patch taken out, or an [*Error].
+func (p *Patch) Undo(t tree.Tree) (tree.Tree, error) {
+	return p.run(reversed(p.sections), t)
+}
+
+func (p *Patch) run(sections []*unidiff.Section, t tree.Tree) (tree.Tree, error) {
+	if p.invalid != nil {
+		return nil, p.invalid
+	}
+	result, _, err := apply(sections, t)
+	if err != nil {
+		return nil, newError(p.name, err)
+	}
+	for _, s := range sections {
+		if _, existed := t[s.New]; existed {
+			continue
+		}
+		// A new path may collide with an old one.
+		if err := result.Validate(); err != nil {
+			return nil, &Error{Patch: p.name, Line: s.Line, Cause: err.Error(), Fix: "give the new file another name"}
+		}
+		break
+	}
+	return result, nil
+}
+
+// apply also reports whether any hunk was found away from its stated line.
+func apply(sections []*unidiff.Section, t tree.Tree) (result tree.Tree, moved bool, err *unidiff.Error) {
+	result = make(tree.Tree, len(t))
+	maps.Copy(result, t)
+	for _, s := range sections {
+		offset, err := s.Apply(result, t)
+		if err != nil {
+			return nil, false, err
+		}
+		moved = moved || offset
+	}
+	return result, moved, nil
+}
+
+func reversed(sections []*unidiff.Section) []*unidiff.Section {
+	out := make([]*unidiff.Section, len(sections))
+	for i, s := range sections {
+		out[len(out)-1-i] = s.Reverse()
+	}
+	return out
+}
