@@ -2,6 +2,7 @@ package patch
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,13 +30,7 @@ func (p *Patch) Recapture(from, to tree.Tree) *Patch {
 	if exact(p.sections, from, to) {
 		return p
 	}
-	var text strings.Builder
-	for _, part := range p.parts(from, to, pending) {
-		text.WriteString(part.lead)
-		text.WriteString(part.text)
-	}
-	text.WriteString(p.trailer)
-	next := &Patch{name: p.name, data: []byte(text.String())}
+	next := &Patch{name: p.name, data: []byte(format(p.parts(from, to, pending)) + p.trailer)}
 	var err *unidiff.Error
 	if next.sections, next.trailer, err = unidiff.Parse(next.data); err != nil {
 		next.invalid = newError(p.name, err)
@@ -44,24 +39,26 @@ func (p *Patch) Recapture(from, to tree.Tree) *Patch {
 }
 
 // part is a section of the patch being written, with the free text above it.
-type part struct{ path, lead, text string }
+type part struct {
+	lead   string
+	change *unidiff.Change // nil where only the lead is left
+	style  unidiff.Style
+	kept   string // the old text, where it is still right
+}
 
-// parts returns the sections for the pending paths: first those that p has, in
-// its order, then the others, each before the first section that sorts after it.
+// parts returns the sections for the pending paths: those that p has, in its
+// order, and each other one above the sections at the end that sort after it.
 func (p *Patch) parts(from, to tree.Tree, pending map[string]bool) []part {
 	var parts []part
 	style := unidiff.GitStyle()
 	for _, s := range p.sections {
 		style = s.Style
-		parts = append(parts, part{s.New, s.Lead, refresh(s, from, to, pending)})
+		parts = append(parts, refresh(s, from, to, pending))
 	}
-	for _, name := range changed(from, to) {
-		if !pending[name] {
-			continue
-		}
-		added := part{path: name, text: change(from, to, name, name).Format(style)}
+	for _, name := range slices.Sorted(maps.Keys(pending)) {
+		added := part{change: change(from, to, name, name), style: style}
 		at := len(parts)
-		for at > 0 && parts[at-1].path > name {
+		for at > 0 && (parts[at-1].change == nil || parts[at-1].change.NewPath > name) {
 			at--
 		}
 		if at == 0 && len(parts) > 0 {
@@ -69,44 +66,49 @@ func (p *Patch) parts(from, to tree.Tree, pending map[string]bool) []part {
 		}
 		parts = slices.Insert(parts, at, added)
 	}
-	separate(parts)
 	return parts
 }
 
-// refresh returns the text that s becomes, and takes the paths that it covers out of pending.
-func refresh(s *unidiff.Section, from, to tree.Tree, pending map[string]bool) string {
+// refresh returns what s becomes, and takes the paths that it covers out of pending.
+func refresh(s *unidiff.Section, from, to tree.Tree, pending map[string]bool) part {
+	next := part{lead: s.Lead, style: s.Style}
+	if !pending[s.New] {
+		return next
+	}
 	old := s.New
 	if _, taken := from[s.New]; s.Renames() && pending[s.Old] && !taken && unidiff.Lookup(to, s.Old) == nil {
 		old = s.Old
 	}
-	if !pending[s.New] {
-		return ""
-	}
 	delete(pending, old)
 	delete(pending, s.New)
+	next.change = change(from, to, old, s.New)
 	if !s.CRLF && strings.HasSuffix(s.Text, "\n") && exact([]*unidiff.Section{s}, only(from, old, s.New), only(to, old, s.New)) {
-		return s.Text
+		next.kept = s.Text
 	}
-	return change(from, to, old, s.New).Format(s.Style)
+	return next
 }
 
-// separate puts a command line between a git header without hunks and a plain
-// header, which would otherwise read as one.
-func separate(parts []part) {
-	open := false
-	for i, part := range parts {
-		if part.text == "" {
+func format(parts []part) string {
+	var out strings.Builder
+	open := false // GNU patch reads a plain header as the rest of a git header that has no hunks
+	for _, part := range parts {
+		out.WriteString(part.lead)
+		if part.change == nil {
 			continue
 		}
-		if open && strings.HasPrefix(part.text, "--- ") {
-			parts[i].text = "diff -u\n" + part.text
+		text := part.kept
+		if text == "" || open && !part.style.Git {
+			part.style.Git = part.style.Git || open
+			text = part.change.Format(part.style)
 		}
-		open = !strings.Contains(part.text, "\n@@ ")
+		out.WriteString(text)
+		open = !strings.Contains(text, "\n@@ ")
 	}
+	return out.String()
 }
 
-func change(from, to tree.Tree, oldPath, newPath string) unidiff.Change {
-	return unidiff.Change{OldPath: oldPath, NewPath: newPath, Old: unidiff.Lookup(from, oldPath), New: unidiff.Lookup(to, newPath)}
+func change(from, to tree.Tree, oldPath, newPath string) *unidiff.Change {
+	return &unidiff.Change{OldPath: oldPath, NewPath: newPath, Old: unidiff.Lookup(from, oldPath), New: unidiff.Lookup(to, newPath)}
 }
 
 // exact reports whether sections lead from one tree to the other and back, with no offset.
