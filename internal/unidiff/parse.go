@@ -29,9 +29,10 @@ type parser struct {
 // Parse splits UTF-8 text into its sections and the free text after the last.
 func Parse(text []byte) (sections []*Section, trailer string, err *Error) {
 	p := &parser{lines: diff.Split(text)}
+	var last *Section
 	for {
 		start := p.at
-		if err := p.skipText(len(sections) > 0); err != nil {
+		if err := p.skipText(last); err != nil {
 			return nil, "", err
 		}
 		lead := p.since(start)
@@ -41,7 +42,7 @@ func Parse(text []byte) (sections []*Section, trailer string, err *Error) {
 				return nil, "", err
 			}
 			s.Lead = lead
-			sections = append(sections, s)
+			sections, last = append(sections, s), s
 		} else if len(sections) == 0 {
 			return nil, "", &Error{Line: 1, Cause: "the file is not a unified diff", Fix: remake + ", or remove the file"}
 		} else {
@@ -72,8 +73,10 @@ func (p *parser) atSection() bool {
 	return strings.HasPrefix(p.peek(0), "diff --git ") || p.atNames(0) || strings.HasPrefix(p.peek(0), "diff ") && p.atNames(1)
 }
 
-// skipText passes over free text, refusing what looks like a change that would be dropped.
-func (p *parser) skipText(afterHunk bool) *Error {
+// skipText passes over the free text after a section. What looks like a change
+// is refused, or noted where git and patch would both drop it without a word.
+func (p *parser) skipText(last *Section) *Error {
+	afterHunk := last != nil
 	for ; p.at < len(p.lines) && !p.atSection(); p.at++ {
 		switch line := p.peek(0); {
 		case line == signature || line == "--" && strings.Contains(p.peek(1), ".") || mailStart.MatchString(line):
@@ -85,7 +88,8 @@ func (p *parser) skipText(afterHunk bool) *Error {
 		case noContent.MatchString(line):
 			return p.fail("the patch names a binary file but lacks its content", "make the patch again with git diff --binary")
 		case afterHunk && strings.TrimSpace(line) != "" && strings.ContainsAny(line[:1], "+- "):
-			return p.fail("this line is past the end of its hunk", recount)
+			last.Surplus = p.fail("the lines from here on are past the end of their hunk, and are not applied", "correct the counts in the @@ line above, or delete those lines")
+			last.Surplus.Path, afterHunk = last.New, false
 		}
 	}
 	return nil

@@ -16,7 +16,8 @@ type Section struct {
 
 	Old, New string // paths; both are set, also for a created or deleted file
 	Style    Style
-	CRLF     bool // the patch itself was saved with CRLF
+	CRLF     bool   // the patch itself was saved with CRLF
+	Surplus  *Error // set where lines follow the last hunk that its counts leave out
 
 	action           action
 	oldMode, newMode mode

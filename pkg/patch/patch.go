@@ -44,19 +44,32 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s: %s; %s", e.Patch, e.Line, e.Path, e.Cause, e.Fix)
 }
 
-func newError(name string, err *unidiff.Error) error {
+func newError(name string, err *unidiff.Error) *Error {
 	return &Error{Patch: name, Line: err.Line, Path: err.Path, Cause: err.Cause, Fix: err.Fix}
 }
 
 // Parse reads the output of git diff, git format-patch or diff -u, also when it
 // was saved with CRLF, a byte order mark or as UTF-16. Text that changes no file
-// is an [*Error], as is a hunk with too few or too many lines.
+// is an [*Error], as is a hunk with too few or too many lines; but see [Patch.Warnings].
 func Parse(name string, data []byte) (*Patch, error) {
 	sections, trailer, err := unidiff.Parse(textfile.Decode(data))
 	if err != nil {
 		return nil, newError(name, err)
 	}
 	return &Patch{name: name, data: slices.Clone(data), sections: sections, trailer: trailer}, nil
+}
+
+// Warnings returns the places where lines follow the last hunk of a file that its
+// counts leave out. Git and GNU patch drop them silently, so such patches are in
+// use. They are dropped here too, and the user should be told.
+func (p *Patch) Warnings() []*Error {
+	var warnings []*Error
+	for _, s := range p.sections {
+		if s.Surplus != nil {
+			warnings = append(warnings, newError(p.name, s.Surplus))
+		}
+	}
+	return warnings
 }
 
 // Name returns the name that p was given.
