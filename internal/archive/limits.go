@@ -1,0 +1,56 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Limits lie far above real use: Helm itself refuses a file over 5 MiB and a chart over 100 MiB.
+const (
+	// MaxSize bounds an archive as it is stored or downloaded.
+	MaxSize = 256 << 20
+
+	maxTotalSize  = 512 << 20
+	maxFileSize   = 128 << 20
+	maxEntries    = 100_000
+	maxPathLength = 1024
+	maxLinkHops   = 40
+)
+
+var errTooLarge = fmt.Errorf("it unpacks to more than the limit of %d MiB", maxTotalSize>>20)
+
+// budget counts entries and bytes against the limits.
+type budget struct {
+	entries int
+	size    int64
+}
+
+func (b *budget) take(name string, size int64) error {
+	if size > maxFileSize {
+		return fmt.Errorf("%q is larger than the limit of %d MiB for one file", name, maxFileSize>>20)
+	}
+	return b.count(size)
+}
+
+func (b *budget) count(size int64) error {
+	if b.entries++; b.entries > maxEntries {
+		return fmt.Errorf("it holds more than the limit of %d files and folders", maxEntries)
+	}
+	if b.size += size; b.size > maxTotalSize {
+		return errTooLarge
+	}
+	return nil
+}
+
+// readExactly reads on to the end of r, which is where a zip entry's checksum is judged.
+func readExactly(r io.Reader, size int64) ([]byte, error) {
+	data := make([]byte, max(size, 0))
+	if _, err := io.ReadFull(r, data); err != nil {
+		return nil, err
+	}
+	if _, err := r.Read(make([]byte, 1)); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return data, nil
+}

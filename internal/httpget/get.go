@@ -1,0 +1,143 @@
+package httpget
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+const (
+	attempts = 4
+	maxPause = 30 * time.Second
+)
+
+// ErrCut marks a transfer that ended early or arrived damaged, and is worth another try.
+var ErrCut = errors.New("the download was cut short or damaged")
+
+// StatusError is an answer other than 200.
+type StatusError struct {
+	Code       int
+	RetryAfter time.Duration
+}
+
+// Status returns the error that stands for response.
+func Status(response *http.Response) *StatusError {
+	status := &StatusError{Code: response.StatusCode}
+	after := response.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(after, 10, 31); err == nil {
+		status.RetryAfter = time.Duration(seconds) * time.Second
+	} else if date, err := http.ParseTime(after); err == nil {
+		status.RetryAfter = time.Until(date)
+	}
+	return status
+}
+
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s", e.Code, http.StatusText(e.Code))
+}
+
+// Is matches [fs.ErrNotExist] and [fs.ErrPermission].
+func (e *StatusError) Is(target error) bool {
+	switch e.Code {
+	case http.StatusNotFound, http.StatusGone:
+		return target == fs.ErrNotExist
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return target == fs.ErrPermission
+	}
+	return false
+}
+
+// Get makes one attempt at request, and returns a body of at most limit bytes.
+func Get(client *http.Client, request *http.Request, limit int64, progress func(done, total int64)) ([]byte, error) {
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, Bare(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, Status(response)
+	}
+	return ReadAll(response.Body, response.ContentLength, limit, progress)
+}
+
+// Bare strips the URL from an error of net/http: after a redirect it is often a signed one.
+func Bare(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return Bare(wrapped.Err)
+	}
+	return err
+}
+
+// ReadAll reads a body of total bytes, or of unknown length for -1. Progress may be nil.
+func ReadAll(body io.Reader, total, limit int64, progress func(done, total int64)) ([]byte, error) {
+	tooLarge := fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	if total > limit {
+		return nil, tooLarge
+	}
+	// Pieces are joined once, so a body of unknown length is refused without ever being copied.
+	var pieces [][]byte
+	for done := int64(0); ; {
+		piece := bytes.NewBuffer(make([]byte, 0, 64<<10+bytes.MinRead))
+		n, err := io.CopyN(piece, body, 64<<10)
+		if done += n; done > limit {
+			return nil, tooLarge
+		}
+		pieces = append(pieces, piece.Bytes())
+		if progress != nil {
+			progress(done, total)
+		}
+		if errors.Is(err, io.EOF) {
+			return bytes.Join(pieces, nil), nil
+		} else if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrCut, err)
+		}
+	}
+}
+
+// Retry calls try until it succeeds, fails for good, or has failed four times.
+// The pause doubles each time, and is longer where the server asks for that.
+func Retry[T any](ctx context.Context, pause time.Duration, try func() (T, error)) (T, error) {
+	for attempt := 1; ; attempt++ {
+		result, err := try()
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return result, ctx.Err()
+		case err == nil || !isPassing(err):
+			return result, err
+		case attempt == attempts:
+			return result, fmt.Errorf("%w (tried %d times)", err, attempts)
+		}
+		wait := pause << (attempt - 1)
+		if status, ok := errors.AsType[*StatusError](err); ok {
+			wait = min(max(wait, status.RetryAfter), maxPause)
+		}
+		select {
+		case <-ctx.Done():
+			return result, ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+// isPassing reports whether a later attempt may go better.
+func isPassing(err error) bool {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status.Code == http.StatusTooManyRequests || status.Code == http.StatusRequestTimeout ||
+			status.Code >= 500 && status.Code != http.StatusNotImplemented
+	}
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return !dns.IsNotFound
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return network.Op != "remote error" // a TLS alert, such as a refused certificate
+	}
+	return errors.Is(err, ErrCut) || errors.Is(err, ErrStalled) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}

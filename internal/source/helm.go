@@ -1,0 +1,104 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/archive"
+	"github.com/chartkit/chartkit/internal/cache"
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/helmindex"
+	"github.com/chartkit/chartkit/internal/httpget"
+)
+
+// indexURL also accepts a source that names the index itself.
+func indexURL(repository *url.URL) *url.URL {
+	if strings.HasSuffix(repository.Path, "/index.yaml") {
+		return repository
+	}
+	return repository.JoinPath("index.yaml")
+}
+
+func (r request) releases(ctx context.Context, repository *url.URL) ([]helmindex.Release, error) {
+	index, err := r.indexes.get(r.address, func() ([]byte, error) {
+		data, err := r.get(ctx, repository, indexURL(repository), helmindex.MaxSize, http.Header{"Accept-Encoding": {"gzip"}})
+		if errors.Is(err, fs.ErrNotExist) && !strings.Contains(r.entry.Source, placeholder) {
+			return nil, &finding.Problem{Cause: "there is no index.yaml, so it is no Helm repository", Fix: "check the URL; that of an archive holds " + placeholder + ", and that of git starts with git+"}
+		} else if err != nil {
+			return nil, fmt.Errorf("index.yaml: %w", err)
+		}
+		return data, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return helmindex.Releases(index, r.chart)
+}
+
+func (r request) chartVersions(ctx context.Context) ([]string, error) {
+	r.location = r.at(r.entry.Version)
+	repository, err := r.url()
+	if err != nil {
+		return nil, err
+	}
+	releases, err := r.releases(ctx, repository)
+	versions := make([]string, len(releases))
+	for i, release := range releases {
+		versions[i] = release.Version
+	}
+	return versions, err
+}
+
+func (r request) downloadChart(ctx context.Context, repository *url.URL) ([]byte, error) {
+	releases, err := r.releases(ctx, repository)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(releases, func(release helmindex.Release) bool { return release.Version == r.ref })
+	if i < 0 {
+		return nil, absent("the index does not list that version")
+	}
+	err = errors.New("the index gives no URL for that version")
+	for _, address := range releases[i].URLs {
+		var data []byte
+		if data, err = r.downloadListed(ctx, repository, address, releases[i].Digest); err == nil {
+			return data, nil
+		}
+	}
+	return nil, err
+}
+
+// downloadListed follows one URL of the index, which is upstream's word and so never names a local file.
+func (r request) downloadListed(ctx context.Context, repository *url.URL, address, digest string) ([]byte, error) {
+	target, err := indexURL(repository).Parse(address)
+	if err != nil || !slices.Contains([]string{"https", "http", "oci"}, target.Scheme) {
+		return nil, fmt.Errorf("the index names %q, which is no https://, http:// or oci:// URL", redact(address))
+	}
+	if target.Scheme == "oci" {
+		// Indexes disagree on whose digest they give here; the registry's own are checked.
+		r.location = locateRegistry(target.Host+target.Path, "").at(r.ref)
+		return r.download(ctx)
+	}
+	if httpget.Origin(target) == httpget.Origin(repository) && target.RawQuery == "" {
+		target.RawQuery = repository.RawQuery // as Helm does, for signed repositories
+	}
+	data, err := r.get(ctx, repository, target, archive.MaxSize, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", redact(target.String()), err)
+	}
+	listed, got := "sha256:"+strings.ToLower(strings.TrimPrefix(digest, "sha256:")), cache.Digest(data)
+	if len(listed) == len(got) && listed != got {
+		return nil, fmt.Errorf("%w: %w", httpget.ErrCut, &finding.Problem{
+			Cause: fmt.Sprintf("the archive has %s, but the repository's index has %s", got, listed),
+			Fix:   fmt.Sprintf("try again later; if the index is wrong, name the archive's URL as the source in %s", config.FileName),
+		})
+	}
+	return data, nil
+}

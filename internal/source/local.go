@@ -1,0 +1,68 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/chartkit/chartkit/internal/archive"
+)
+
+// onDisk returns the path that a slash-separated source names.
+func (c *Client) onDisk(name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(c.Root, name)
+}
+
+// fetchLocal prefers the file to the cache, so that a changed one is noticed on every machine.
+func (r request) fetchLocal(locked string) (*Upstream, error) {
+	name := r.onDisk(r.address)
+	info, err := os.Stat(name)
+	switch {
+	case err != nil:
+		if data, ok := r.readCache().Get(locked); ok {
+			return r.unpack(data, locked)
+		}
+		return nil, withoutPath(err)
+	case info.IsDir():
+		files, err := archive.ReadDir(name, ".")
+		return &Upstream{Tree: files}, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is neither a file nor a folder")
+	case info.Size() > archive.MaxSize:
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", archive.MaxSize>>20)
+	}
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	up, err := r.unpack(data, locked)
+	if err == nil {
+		r.cache().Put(data)
+	}
+	return up, err
+}
+
+// withoutPath drops the absolute path; the message names the source as the config does.
+func withoutPath(err error) error {
+	if wrapped, ok := errors.AsType[*fs.PathError](err); ok {
+		return wrapped.Err
+	}
+	return err
+}
+
+// localVersions globs the pattern.
+func (r request) localVersions() ([]string, error) {
+	fixed := strings.LastIndex(r.address[:strings.Index(r.address, placeholder)], "/") + 1
+	pattern := strings.TrimRight(r.address[fixed:], "/")
+	literal := strings.NewReplacer(placeholder, "*", "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+	names, err := doublestar.Glob(os.DirFS(r.onDisk(r.address[:fixed])), literal.Replace(pattern))
+	return versionsIn(pattern, names), err
+}

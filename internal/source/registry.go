@@ -1,0 +1,167 @@
+package source
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"oras.land/oras-go/v2/errdef"
+	"oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/errcode"
+
+	"github.com/chartkit/chartkit/internal/archive"
+	"github.com/chartkit/chartkit/internal/cache"
+	"github.com/chartkit/chartkit/internal/credentials"
+	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/httpget"
+)
+
+const (
+	maxManifestSize = 4 << 20
+	maxTags         = 1_000_000
+)
+
+// pull downloads the chart layer of a tag. Tags write a version's + as _.
+func (r request) pull(ctx context.Context, u *url.URL) (data []byte, err error) {
+	err = r.withRegistry(u, func(repository *remote.Repository) error {
+		layer, err := chartLayer(ctx, repository, strings.ReplaceAll(r.ref, "+", "_"))
+		if err != nil {
+			return err
+		}
+		body, err := repository.Blobs().Fetch(ctx, layer)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		progress, finish := r.progress()
+		defer finish()
+		if data, err = httpget.ReadAll(body, layer.Size, archive.MaxSize, progress); err != nil {
+			return err
+		}
+		if got := cache.Digest(data); got != layer.Digest.String() {
+			return fmt.Errorf("%w: it has %s, but the manifest has %s", httpget.ErrCut, got, layer.Digest)
+		}
+		return nil
+	})
+	return data, err
+}
+
+func chartLayer(ctx context.Context, repository *remote.Repository, tag string) (ocispec.Descriptor, error) {
+	described, body, err := repository.FetchReference(ctx, tag)
+	if err != nil {
+		return ocispec.Descriptor{}, err
+	}
+	defer body.Close()
+	data, err := httpget.ReadAll(body, described.Size, maxManifestSize, nil)
+	if err != nil {
+		return ocispec.Descriptor{}, err
+	}
+	if described.Digest.Algorithm().FromBytes(data) != described.Digest {
+		return ocispec.Descriptor{}, fmt.Errorf("%w: the manifest does not have its digest", httpget.ErrCut)
+	}
+	var manifest ocispec.Manifest
+	if err := json.Unmarshal(data, &manifest); err != nil {
+		return ocispec.Descriptor{}, fmt.Errorf("its manifest cannot be read: %w", err)
+	}
+	for _, layer := range manifest.Layers {
+		// The second type is from before Helm 3.7.
+		if slices.Contains([]string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}, layer.MediaType) {
+			return layer, layer.Digest.Validate()
+		}
+	}
+	return ocispec.Descriptor{}, &finding.Problem{Cause: "it is an image or another artifact, not a Helm chart", Fix: "name the repository that `helm pull` would take"}
+}
+
+func (r request) registryVersions(ctx context.Context) ([]string, error) {
+	u, err := r.at(r.entry.Version).url()
+	if err != nil {
+		return nil, err
+	}
+	var tags []string
+	err = r.withRegistry(u, func(repository *remote.Repository) error {
+		pages := 0
+		return repository.Tags(ctx, "", func(page []string) error {
+			for _, tag := range page {
+				tags = append(tags, strings.ReplaceAll(tag, "_", "+"))
+			}
+			if pages++; len(tags) > maxTags || pages > maxTags/100 {
+				return errors.New("its list of tags does not end")
+			}
+			return nil
+		})
+	})
+	return versionsIn(strings.ReplaceAll(r.ref, "_", "+"), tags), err
+}
+
+// withRegistry calls use with the repository at u: over HTTPS, or over plain HTTP
+// where the entry says so or a registry on this machine speaks nothing else.
+func (r request) withRegistry(u *url.URL, use func(*remote.Repository) error) error {
+	repository, err := remote.NewRepository(u.Host + u.Path)
+	if err != nil {
+		return &finding.Problem{Cause: "it names no repository in a registry", Fix: "write oci://HOST/PATH/CHART in lower case"}
+	}
+	client, err := r.httpClient(credentials.TLS{})
+	if err != nil {
+		return err
+	}
+	// A broken login must not block a public chart, so it is reported only if access is refused.
+	var loginErr error
+	repository.PlainHTTP = r.entry.PlainHTTP
+	repository.Client = &auth.Client{
+		Client: &http.Client{Transport: busyAsError{client.Transport}, CheckRedirect: client.CheckRedirect},
+		Header: http.Header{"User-Agent": {userAgent}},
+		Cache:  auth.NewCache(),
+		Credential: func(ctx context.Context, host string) (login auth.Credential, _ error) {
+			switch written := credentials.FromURL(u); {
+			case host != repository.Reference.Host():
+			case u.User != nil:
+				login = auth.Credential{Username: written.User, Password: written.Password}
+			default:
+				login, loginErr = r.env().Registry(ctx, u.Host)
+			}
+			return login, nil
+		},
+	}
+	if err = use(repository); errors.Is(err, http.ErrSchemeMismatch) && httpget.IsLoopback(u) {
+		repository.PlainHTTP = true
+		err = use(repository)
+	}
+	if err = plainRegistryError(err); loginErr != nil && errors.Is(err, fs.ErrPermission) {
+		return loginErr
+	}
+	return err
+}
+
+// plainRegistryError drops the URLs and the server's own words, which may hold secrets.
+func plainRegistryError(err error) error {
+	if response, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
+		return &httpget.StatusError{Code: response.StatusCode}
+	}
+	switch {
+	case errors.Is(err, errdef.ErrNotFound):
+		return absent("the registry has no such chart or tag")
+	case errors.Is(err, auth.ErrBasicCredentialNotFound):
+		return &httpget.StatusError{Code: http.StatusUnauthorized}
+	}
+	return httpget.Bare(err)
+}
+
+// busyAsError keeps a busy server's Retry-After, which the registry library would drop.
+type busyAsError struct{ next http.RoundTripper }
+
+func (b busyAsError) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := b.next.RoundTrip(r)
+	if err == nil && (response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= 500) {
+		response.Body.Close()
+		return nil, httpget.Status(response)
+	}
+	return response, err
+}

@@ -1,0 +1,215 @@
+// Package source fetches upstream trees, and lists their versions, from paths,
+// archive URLs, Helm repositories, OCI registries and git.
+//
+// Invariants:
+//   - A tree is valid, and its bytes and modes are upstream's.
+//   - An archive is cached only once it has unpacked and matches the lock.
+//   - No result, error or cached file holds credentials.
+//   - Nothing is written but the cache, and no program is started but a configured credential helper.
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/chartkit/chartkit/internal/archive"
+	"github.com/chartkit/chartkit/internal/cache"
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/credentials"
+	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/httpget"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+// Client serves one run: it reads a repository's index only once. It is safe
+// for concurrent use, and must not be copied.
+type Client struct {
+	// Root is the folder that relative paths start from.
+	Root string
+	// CacheDir defaults to $CHARTKIT_CACHE, and else to the user's cache folder.
+	CacheDir string
+	// Offline forbids the network.
+	Offline bool
+	// Fresh asks the source even for what the cache holds.
+	Fresh bool
+	// Getenv defaults to [os.Getenv].
+	Getenv func(string) string
+	// Progress, if set, is told of downloads, from any goroutine. Total is -1
+	// while it is unknown; the last call for a download has done equal to total.
+	Progress func(name string, done, total int64)
+
+	pause    time.Duration // before the first retry; tests shorten it
+	indexes  memo[string, []byte]
+	clients  memo[credentials.TLS, *http.Client]
+	resolved sync.Map // source → the *Upstream that Resolve fetched, until Fetch takes it
+}
+
+// Upstream is one version of a source.
+type Upstream struct {
+	// Tree lacks an archive's top folder.
+	Tree tree.Tree
+	// Source is what [Describe] returns.
+	Source string
+	// Digest is "sha256:…" of the archive, and empty for a folder or git.
+	Digest string
+}
+
+// Fetch returns a version of v's source. With a lockedDigest it is served from
+// the cache where possible, and an archive with another digest is refused.
+func (c *Client) Fetch(ctx context.Context, v *config.Vendor, version, lockedDigest string) (*Upstream, error) {
+	if kept, ok := c.resolved.LoadAndDelete(Describe(v, version)); ok {
+		if up := kept.(*Upstream); lockedDigest == "" || lockedDigest == up.Digest {
+			return up, nil
+		}
+	}
+	up, err := c.fetch(ctx, v, version, lockedDigest)
+	if err != nil {
+		return nil, c.explainFetch(ctx, v, version, err)
+	}
+	return up, nil
+}
+
+func (c *Client) fetch(ctx context.Context, v *config.Vendor, version, locked string) (*Upstream, error) {
+	l, err := locate(v)
+	if err != nil {
+		return nil, err
+	}
+	if !config.IsExactVersion(version) {
+		return nil, &finding.Problem{Cause: fmt.Sprintf("%q is not one exact version", version), Fix: "write it as in 1.2.3"}
+	}
+	r := request{c, v, l.at(version)}
+	var up *Upstream
+	switch l.kind {
+	case local:
+		up, err = r.fetchLocal(locked)
+	case git:
+		up, err = r.fetchGit(ctx)
+	default:
+		up, err = r.fetchArchive(ctx, locked)
+	}
+	if err == nil {
+		up.Source = r.location.String()
+	}
+	return up, err
+}
+
+// request is one entry's location, with the client that reads it.
+type request struct {
+	*Client
+	entry *config.Vendor
+	location
+}
+
+var errOffline = &finding.Problem{Cause: "it is not in the cache", Fix: "run once without --offline"}
+
+func (r request) fetchArchive(ctx context.Context, locked string) (*Upstream, error) {
+	data, ok := r.readCache().Get(locked)
+	if !ok && r.Offline {
+		if data, ok = r.readCache().Lookup(r.location.String()); !ok {
+			return nil, errOffline
+		}
+	}
+	if ok {
+		return r.unpack(data, locked)
+	}
+	return retry(ctx, r.Client, func() (*Upstream, error) {
+		data, err := r.download(ctx)
+		if err != nil {
+			return nil, err
+		}
+		up, err := r.unpack(data, locked)
+		if errors.Is(err, archive.ErrDamaged) {
+			return nil, fmt.Errorf("%w: %w", httpget.ErrCut, err)
+		} else if err == nil {
+			r.cache().Put(data, r.location.String())
+		}
+		return up, err
+	})
+}
+
+func (r request) download(ctx context.Context) ([]byte, error) {
+	u, err := r.url()
+	if err != nil {
+		return nil, err
+	}
+	switch r.kind {
+	case registry:
+		return r.pull(ctx, u)
+	case helmRepository:
+		return r.downloadChart(ctx, u)
+	}
+	return r.get(ctx, u, u, archive.MaxSize, nil)
+}
+
+func (r request) unpack(data []byte, locked string) (*Upstream, error) {
+	digest := cache.Digest(data)
+	files, err := archive.UnpackFolder(data, r.dir)
+	switch {
+	case locked == "" || digest == locked:
+	case errors.Is(err, archive.ErrDamaged):
+		err = fmt.Errorf("%w: it has %s, but %s has %s", err, digest, config.LockName, locked)
+	default:
+		err = &finding.Problem{
+			Cause: fmt.Sprintf("the archive has %s, but %s has %s, so this version was published again with other content", digest, config.LockName, locked),
+			Fix:   fmt.Sprintf("find out why; to accept it, remove the entry of %s from %s and run `chartkit revendor %[1]s`", r.entry.Name, config.LockName),
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Upstream{Tree: files, Digest: digest}, nil
+}
+
+func (c *Client) env() credentials.Env {
+	if c.Getenv == nil {
+		return os.Getenv
+	}
+	return c.Getenv
+}
+
+func (c *Client) cache() cache.Dir {
+	dir := cmp.Or(c.CacheDir, c.env()("CHARTKIT_CACHE"))
+	if user, err := os.UserCacheDir(); dir == "" && err == nil {
+		dir = filepath.Join(user, "chartkit")
+	}
+	return cache.Dir(dir)
+}
+
+func (c *Client) readCache() cache.Dir {
+	if c.Fresh {
+		return ""
+	}
+	return c.cache()
+}
+
+func retry[T any](ctx context.Context, c *Client, try func() (T, error)) (T, error) {
+	return httpget.Retry(ctx, cmp.Or(c.pause, 300*time.Millisecond), try)
+}
+
+// memo computes each value once, and again after an error.
+type memo[K comparable, V any] struct{ cells sync.Map }
+
+type cell[V any] struct {
+	sync.Mutex
+	value V
+	done  bool
+}
+
+func (m *memo[K, V]) get(key K, compute func() (V, error)) (value V, err error) {
+	stored, _ := m.cells.LoadOrStore(key, &cell[V]{})
+	c := stored.(*cell[V])
+	c.Lock()
+	defer c.Unlock()
+	if !c.done {
+		c.value, err = compute()
+		c.done = err == nil
+	}
+	return c.value, err
+}
