@@ -124,4 +124,3 @@ func (l *listing) readZip(data []byte) error {
 	}
 	return nil
 }
-

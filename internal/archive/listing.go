@@ -1,12 +1,12 @@
 package archive
 
 import (
-"bytes"
-"fmt"
-"io"
-"io/fs"
-"path"
-"strings"
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
 )
 
 // listing is the entries of an archive, as a [Source].
