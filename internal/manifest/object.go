@@ -1,0 +1,171 @@
+package manifest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// Template is a file that objects come from.
+type Template struct {
+	// File is its path in the project, or that of the archive that holds it.
+	File string
+	// Member is its path inside that archive, or else empty.
+	Member string
+	// Source is its unrendered text.
+	Source []byte
+	// Static marks a file in crds/, which Helm installs as it is and keeps out of the manifest.
+	Static bool
+	// Versions are the version and app version of its chart.
+	Versions []string
+}
+
+// Object is one rendered Kubernetes object.
+type Object struct {
+	*Template
+	// Namespace is empty where the object names none.
+	APIVersion, Kind, Namespace, Name string
+	// Text is its YAML document. The items of a List each have their own, as JSON.
+	Text string
+	Data map[string]any
+	// Repeated lists the keys that stand twice in one map.
+	Repeated []Path
+}
+
+// Objects returns the object in a document, or the items of a List.
+func Objects(from *Template, text string, doc *Document) []*Object {
+	if doc.Data == nil {
+		return nil
+	}
+	items, isList := doc.Data["items"].([]any)
+	if kind := Text(doc.Data, "kind"); kind != "List" && (!isList || !strings.HasSuffix(kind, "List")) {
+		return []*Object{newObject(from, text, doc)}
+	}
+	var objects []*Object
+	for i, item := range items {
+		data, _ := item.(map[string]any)
+		part := &Document{Data: data}
+		for _, path := range doc.Repeated {
+			if len(path) > 2 && path[0] == "items" && path[1] == index(i) {
+				part.Repeated = append(part.Repeated, path[2:])
+			}
+		}
+		objects = append(objects, Objects(from, JSON(data), part)...)
+	}
+	return objects
+}
+
+func newObject(from *Template, text string, doc *Document) *Object {
+	return &Object{
+		Template:   from,
+		APIVersion: Text(doc.Data, "apiVersion"),
+		Kind:       Text(doc.Data, "kind"),
+		Namespace:  Text(doc.Data, "metadata", "namespace"),
+		Name:       Text(doc.Data, "metadata", "name"),
+		Text:       text,
+		Data:       doc.Data,
+		Repeated:   doc.Repeated,
+	}
+}
+
+// String names the object for a message.
+func (o *Object) String() string {
+	name := strings.TrimSpace(cmp.Or(o.Kind, "an object") + " " + cmp.Or(o.Name, Text(o.Data, "metadata", "generateName")))
+	if o.Member != "" {
+		name += " (" + o.Member + ")"
+	}
+	return name
+}
+
+// GroupVersion splits the apiVersion; the core group is empty.
+func (o *Object) GroupVersion() (group, version string) {
+	if group, version, ok := strings.Cut(o.APIVersion, "/"); ok {
+		return group, version
+	}
+	return "", o.APIVersion
+}
+
+// ID is what makes two objects one in a cluster.
+type ID struct {
+	Group, Kind, Namespace, Name string
+}
+
+// ID identifies the object in a release that is installed in namespace.
+func (o *Object) ID(namespace string) ID {
+	group, _ := o.GroupVersion()
+	if ClusterScoped(group, o.Kind) {
+		return ID{group, o.Kind, "", o.Name}
+	}
+	return ID{group, o.Kind, cmp.Or(o.Namespace, namespace), o.Name}
+}
+
+// IsCRD reports whether the object is a CustomResourceDefinition.
+func (o *Object) IsCRD() bool {
+	return o.Kind == "CustomResourceDefinition" && strings.HasPrefix(o.APIVersion, "apiextensions.k8s.io/")
+}
+
+// Hooks returns the events at which Helm creates the object, if it is a hook.
+func (o *Object) Hooks() []string {
+	events := Text(o.Data, "metadata", "annotations", "helm.sh/hook")
+	return strings.Fields(strings.ToLower(strings.ReplaceAll(events, ",", " ")))
+}
+
+// Get follows keys down from data, and returns nil where one is missing.
+func Get(data any, keys ...string) any {
+	for _, key := range keys {
+		object, _ := data.(map[string]any)
+		data = object[key]
+	}
+	return data
+}
+
+// Text returns the scalar below keys as text; anything else is empty.
+func Text(data any, keys ...string) string {
+	switch value := Get(data, keys...).(type) {
+	case string:
+		return value
+	case nil, map[string]any, []any:
+		return ""
+	default:
+		return fmt.Sprint(value)
+	}
+}
+
+// List returns the list below keys, or nil.
+func List(data any, keys ...string) []any {
+	items, _ := Get(data, keys...).([]any)
+	return items
+}
+
+// TextMap returns the map of scalars below keys, such as an object's labels.
+func TextMap(data any, keys ...string) map[string]string {
+	object, _ := Get(data, keys...).(map[string]any)
+	texts := make(map[string]string, len(object))
+	for key, value := range object {
+		texts[key] = Text(value)
+	}
+	return texts
+}
+
+// JSON returns data as compact JSON with sorted keys.
+func JSON(data any) string {
+	text, err := json.Marshal(data)
+	if err != nil {
+		return fmt.Sprint(data)
+	}
+	return string(text)
+}
+
+// Show formats a value for a one-line message.
+func Show(value any) string {
+	const most = 100
+	text := JSON(value)
+	if s, ok := value.(string); ok {
+		text = fmt.Sprintf("%q", s)
+	}
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}
