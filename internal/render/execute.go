@@ -16,6 +16,7 @@ import (
 	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/finding"
 	"github.com/chartkit/chartkit/internal/manifest"
+	"github.com/chartkit/chartkit/internal/overlay"
 	"github.com/chartkit/chartkit/internal/textfile"
 )
 
@@ -130,6 +131,9 @@ func (r *Result) collect(outputs []output, parsed map[string]*manifest.Document)
 			return nil, explainSyntax(o, doc.Err)
 		}
 		objects = append(objects, manifest.Objects(o.from, o.text, doc)...)
+	}
+	if dir := r.profile().Kustomize; dir != "" {
+		return overlay.Apply(r.fsys, dir, objects)
 	}
 	return objects, nil
 }
