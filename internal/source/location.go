@@ -14,7 +14,7 @@ import (
 	"github.com/chartkit/chartkit/internal/finding"
 )
 
-const placeholder = "{version}"
+const placeholder = config.Placeholder
 
 type kind int
 

@@ -1,0 +1,205 @@
+package pins
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/glob"
+	"github.com/chartkit/chartkit/internal/suggest"
+	"github.com/chartkit/chartkit/internal/textfile"
+)
+
+// site is one occurrence of a place, or the reason why it has none.
+type site struct {
+	place *config.Place
+	label string
+	file  string
+	line  int
+	// written is the value as it stands, without a digest.
+	written string
+	spelling
+	// problem fails the check, whatever the other places hold.
+	problem *finding.Problem
+	// misfit marks a problem that writing the version in the place's format mends.
+	misfit bool
+	// held says why the version cannot simply be overwritten, as in "is tied to a digest".
+	held string
+	// write returns text with value in place of written. Sites of a file are written last to first.
+	write func(text []byte, value string) ([]byte, error)
+}
+
+const heldByDigest = "is tied to a digest, which would keep the old image"
+
+func (s *site) position() string { return finding.Place(s.file, s.line) }
+
+func (s *site) refuse(cause, fix string) *finding.Problem {
+	return &finding.Problem{File: s.file, Line: s.line, Cause: cause, Fix: fix}
+}
+
+// valueSite reads a value in the place's format.
+func valueSite(place *config.Place, file string, line int, value string) site {
+	s := site{place: place, label: label(place), file: file, line: line, written: value}
+	if tagged, _, ok := strings.Cut(value, "@sha256:"); ok {
+		s.written, s.held = tagged, heldByDigest
+	}
+	var fits bool
+	switch s.spelling, fits = spell(s.written, place.Format); {
+	case s.version.text == "":
+		s.problem = s.refuse(s.label+" holds no version", "write the version there, or remove the place from "+config.FileName)
+	case !fits:
+		s.problem = s.refuse(fmt.Sprintf("%s is %s, which does not fit the format %s", s.label, s.written, place.Format), "write it in that format, or change `format:`")
+		s.misfit = len(s.version.numbers) > 0 && s.version.suffix == ""
+	}
+	return s
+}
+
+// spanSite is the value at text[start:end].
+func spanSite(place *config.Place, file string, text []byte, start, end int) site {
+	s := valueSite(place, file, textfile.Line(text, start), string(text[start:end]))
+	end = start + len(s.written)
+	s.write = func(text []byte, value string) ([]byte, error) {
+		return slices.Concat(text[:start], []byte(value), text[end:]), nil
+	}
+	return s
+}
+
+func label(place *config.Place) string {
+	switch {
+	case place.Vendor != "":
+		return "vendor " + place.Vendor
+	case place.Image != "":
+		return "image " + place.Image
+	case place.Text != "":
+		return fmt.Sprintf("text %#q", place.Text)
+	}
+	return place.GoMod + place.Key + place.Arg
+}
+
+func (p *pin) allSites() []site {
+	var sites []site
+	for i := range p.places {
+		sites = append(sites, p.sites(&p.places[i])...)
+	}
+	return sites
+}
+
+// sites returns at least one site, unless the place is an image and nothing was rendered.
+func (p *pin) sites(place *config.Place) []site {
+	switch {
+	case place.Vendor != "":
+		entry := p.Config.Entry(place.Vendor)
+		return []site{valueSite(place, config.FileName, entry.Line, entry.Version)}
+	case place.Image != "":
+		return p.imageSites(place)
+	}
+	pattern := cmp.Or(place.File, "go.mod")
+	files := glob.Files(p.FS, p.Config, pattern)
+	var sites []site
+	for _, file := range files {
+		found, err := p.fileSites(place, file)
+		if err != nil {
+			problem, ok := errors.AsType[*finding.Problem](err)
+			if !ok {
+				problem = &finding.Problem{File: file, Cause: err.Error(), Fix: "make the file readable"}
+			}
+			found = []site{{place: place, label: label(place), file: problem.File, line: problem.Line, problem: problem}}
+		}
+		sites = append(sites, found...)
+	}
+	if len(sites) > 0 {
+		return sites
+	}
+	if len(files) == 0 {
+		return []site{p.atConfig(place, "no file matches "+pattern, "mend `file:`, or remove the place")}
+	}
+	missing := p.atConfig(place, fmt.Sprintf("%s matches nothing in %s", label(place), pattern), "mend the file, or the place at "+finding.Place(config.FileName, place.Line))
+	if len(files) == 1 {
+		missing.file, missing.line = files[0], 0
+		missing.problem.File, missing.problem.Line = files[0], 0
+	}
+	return []site{missing}
+}
+
+func (p *pin) atConfig(place *config.Place, cause, fix string) site {
+	s := site{place: place, label: label(place), file: config.FileName, line: place.Line}
+	s.problem = s.refuse(cause, fix)
+	return s
+}
+
+func (p *pin) read(file string) ([]byte, error) {
+	if text, ok := p.edited[file]; ok {
+		return text, nil
+	}
+	data, err := fs.ReadFile(p.FS, file)
+	return textfile.Decode(data), err
+}
+
+func (p *pin) fileSites(place *config.Place, file string) ([]site, error) {
+	text, err := p.read(file)
+	switch {
+	case err != nil:
+		return nil, err
+	case place.GoMod != "":
+		return moduleSites(place, file, text)
+	case place.Key != "":
+		return keySites(place, file, text)
+	case place.Arg != "":
+		return argSites(place, file, text), nil
+	}
+	return textSites(place, file, text), nil
+}
+
+func (p *pin) imageSites(place *config.Place) []site {
+	if p.Unrendered {
+		return nil
+	}
+	var sites []site
+	var others []string
+	seen := map[Image]bool{}
+	for _, image := range p.Images {
+		same := Image{Repository: image.Repository, Tag: image.Tag, File: image.File}
+		if !namesImage(place.Image, image.Repository) {
+			others = append(others, image.Repository, path.Base(image.Repository))
+		} else if !seen[same] {
+			seen[same] = true
+			sites = append(sites, imageSite(place, image))
+		}
+	}
+	if len(sites) > 0 {
+		return sites
+	}
+	fix := "name a repository that `chartkit images` lists, or add a profile that renders this one"
+	if _, near := suggest.Nearest(place.Image, others); near {
+		fix = suggest.Hint(place.Image, others)
+	}
+	return []site{p.atConfig(place, label(place)+" is in no render", fix)}
+}
+
+func imageSite(place *config.Place, image Image) site {
+	s := valueSite(place, image.File, image.Line, image.Tag)
+	if s.label = "image " + image.Repository; image.Profile != "" {
+		s.label += " (profile " + image.Profile + ")"
+	}
+	if s.written == "" {
+		s.problem = s.refuse(s.label+" has no tag", "give it one; a digest may follow it")
+	}
+	return s
+}
+
+// namesImage matches a whole repository or its last segments, and knows Docker Hub's short names.
+func namesImage(name, repository string) bool {
+	host, _, hasHost := strings.Cut(repository, "/")
+	if !hasHost {
+		repository = "docker.io/library/" + repository
+	} else if !strings.ContainsAny(host, ".:") && host != "localhost" {
+		repository = "docker.io/" + repository
+	}
+	return strings.HasSuffix("/"+repository, "/"+name)
+}
