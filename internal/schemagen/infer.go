@@ -1,0 +1,133 @@
+package schemagen
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/chartkit/chartkit/internal/values"
+)
+
+// The last word of a key's name tells that Kubernetes, or custom, takes it in more than one type.
+const (
+	numberOrText = `port ports tag version cpu memory storage size gpu limit quota surge unavailable available
+		percent percentage timeout interval duration period delay ttl retention age id uid gid mode value`
+	fractional = `ratio rate factor fraction threshold qps weight multiplier probability sampling average utilization seconds`
+	// freeForm maps hold text under any names, so their entries are examples.
+	freeForm = `labels annotations selector env limits requests`
+)
+
+var (
+	quantity  = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([numkMGTPE]|[KMGTPE]i|%|ms|s|h|d)?$`)
+	switchish = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|auto)$`)
+)
+
+// inferTypes returns the types that a key takes, given its default, its name and
+// the keywords stated for it. None means any.
+func inferTypes(n *values.Node, path []string, stated object, required bool) []any {
+	types := typesOfDefault(n)
+	if types == nil {
+		return nil
+	}
+	// A stated limit applies to one type, and a second type would be a way around it.
+	switch {
+	case hasAny(stated, "pattern", "format", "minLength", "maxLength") && types[0] == "string":
+	case hasAny(stated, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf") && types[0] != "string":
+		types = union(types, slices.DeleteFunc(alsoTakes(n, path), func(t any) bool { return t != "number" }))
+	default:
+		types = union(types, alsoTakes(n, path), hinted(n.Comment.ValueType))
+	}
+	if required {
+		return types
+	}
+	return append(types, "null") // null removes a default
+}
+
+func typesOfDefault(n *values.Node) []any {
+	switch {
+	case n.IsMap():
+		return []any{"object"}
+	case n.IsList():
+		return []any{"array"}
+	}
+	switch n.Default().(type) {
+	case nil:
+		return nil
+	case bool:
+		return []any{"boolean"}
+	case float64:
+		return []any{"number"}
+	case string:
+		return []any{"string"}
+	}
+	return []any{"integer"}
+}
+
+func alsoTakes(n *values.Node, path []string) []any {
+	if n.IsMap() || n.IsList() {
+		return nil
+	}
+	name, parent := lastWord(path, 1), lastWord(path, 2)
+	text, isText := n.Default().(string)
+	_, isBool := n.Default().(bool)
+	switch {
+	case n.Name == "" && isText, isText && text == "", listed(freeForm, parent), name == "value":
+		return []any{"string", "number", "boolean"}
+	case isBool && n.Value.Tag == "!!str", switchish.MatchString(text):
+		return []any{"string", "boolean"}
+	case isBool:
+		return nil
+	case listed(numberOrText, name), listed("ports", parent), quantity.MatchString(text):
+		return []any{"string", "number"}
+	case !isText && listed(fractional, name):
+		return []any{"number"}
+	}
+	return nil
+}
+
+// hinted reads the `(type)` of a description.
+func hinted(hint string) []any {
+	var types []any
+	for _, word := range strings.FieldsFunc(strings.ToLower(hint), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		switch word {
+		case "string", "tpl":
+			types = append(types, "string")
+		case "int", "integer":
+			types = append(types, "integer")
+		case "float", "number":
+			types = append(types, "number")
+		case "bool", "boolean":
+			types = append(types, "boolean")
+		case "list", "array":
+			types = append(types, "array")
+		case "map", "object", "dict":
+			types = append(types, "object")
+		}
+	}
+	return types
+}
+
+// lastWord returns, in lower case, the last word of the name that is back steps from the end of path.
+func lastWord(path []string, back int) string {
+	if len(path) < back {
+		return ""
+	}
+	name := path[len(path)-back]
+	name = name[strings.LastIndexAny(name, "-_./")+1:]
+	for i := len(name) - 1; i > 0; i-- {
+		if unicode.IsUpper(rune(name[i])) && !unicode.IsUpper(rune(name[i-1])) {
+			return strings.ToLower(name[i:])
+		}
+	}
+	return strings.ToLower(name)
+}
+
+func listed(words, word string) bool {
+	for one := range strings.FieldsSeq(words) {
+		if one == word {
+			return true
+		}
+	}
+	return false
+}
