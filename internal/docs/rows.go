@@ -144,7 +144,7 @@ func defaultText(n *values.Node, notation string) string {
 		return "[]"
 	case n.IsMap() && isLeaf(n):
 		return "map[]" // as helm-docs prints it
-	case notation == "yaml":
+	case notation == "yaml" && (len(n.Children) > 0 || typeName(n) == "string"):
 		text, _ := yaml.Marshal(shownNode(n)) // it was parsed from YAML
 		return string(text)
 	}

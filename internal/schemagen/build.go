@@ -104,7 +104,7 @@ func (b *builder) node(n *values.Node, above []string, m mode) object {
 		}
 	}
 	if m == inferring && !hasAny(s, "type", "enum", "const") {
-		setTypes(s, inferTypes(n, path, s, said["required"] == true))
+		setTypes(s, inferTypes(site{n, path, b.overrides(path)}, s, said["required"] == true))
 	}
 	// A chart's own defaults must pass, unless it asks users for a value.
 	if said["nullable"] == true || n.Value.Tag == "!!null" && said["required"] != true {
@@ -126,6 +126,11 @@ func (b *builder) node(n *values.Node, above []string, m mode) object {
 		}
 	}
 	return s
+}
+
+// overrides reports whether path lies in the values of a subchart.
+func (b *builder) overrides(path []string) bool {
+	return len(path) > 1 && slices.ContainsFunc(b.at.chart.Dependencies, func(d values.Dependency) bool { return d.Key() == path[0] })
 }
 
 func (b *builder) describe(s object, n *values.Node) {

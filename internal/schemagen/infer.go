@@ -16,6 +16,11 @@ const (
 	fractional = `ratio rate factor fraction threshold qps weight multiplier probability sampling average utilization seconds`
 	// freeForm maps hold text under any names, so their entries are examples.
 	freeForm = `labels annotations selector env limits requests`
+
+	// Authors write {}, [] or "" for "not set", often not in the type that the key takes.
+	kubernetesMaps = `labels annotations selector context affinity resources strategy probe lifecycle limits requests`
+	mapOrList      = `env envs vars args config configs configuration metrics`
+	listOrTemplate = `containers objects manifests`
 )
 
 var (
@@ -23,10 +28,18 @@ var (
 	switchish = regexp.MustCompile(`^(?i:true|false|yes|no|on|off|auto)$`)
 )
 
+// site is a key or an item with the names that lead to it.
+type site struct {
+	*values.Node
+	path []string
+	// override marks a value for a subchart, which alone knows what else it takes.
+	override bool
+}
+
 // inferTypes returns the types that a key takes, given its default, its name and
 // the keywords stated for it. None means any.
-func inferTypes(n *values.Node, path []string, stated object, required bool) []any {
-	types := typesOfDefault(n)
+func inferTypes(n site, stated object, required bool) []any {
+	types := typesOfDefault(n.Node)
 	if types == nil {
 		return nil
 	}
@@ -34,9 +47,9 @@ func inferTypes(n *values.Node, path []string, stated object, required bool) []a
 	switch {
 	case hasAny(stated, "pattern", "format", "minLength", "maxLength") && types[0] == "string":
 	case hasAny(stated, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf") && types[0] != "string":
-		types = union(types, slices.DeleteFunc(alsoTakes(n, path), func(t any) bool { return t != "number" }))
+		types = union(types, slices.DeleteFunc(alsoTakes(n), func(t any) bool { return t != "number" }))
 	default:
-		types = union(types, alsoTakes(n, path), hinted(n.Comment.ValueType))
+		types = union(types, alsoTakes(n), placeholderTakes(n), hinted(n.Comment.ValueType))
 	}
 	if required {
 		return types
@@ -64,15 +77,15 @@ func typesOfDefault(n *values.Node) []any {
 	return []any{"integer"}
 }
 
-func alsoTakes(n *values.Node, path []string) []any {
+func alsoTakes(n site) []any {
+	name, parent := lastWord(n.path, 1), lastWord(n.path, 2)
 	if n.IsMap() || n.IsList() {
 		return nil
 	}
-	name, parent := lastWord(path, 1), lastWord(path, 2)
 	text, isText := n.Default().(string)
 	_, isBool := n.Default().(bool)
 	switch {
-	case n.Name == "" && isText, isText && text == "", listed(freeForm, parent), name == "value":
+	case isText && (text == "" || n.Name == "" || n.override), listed(freeForm, parent), name == "value":
 		return []any{"string", "number", "boolean"}
 	case isBool && n.Value.Tag == "!!str", switchish.MatchString(text):
 		return []any{"string", "boolean"}
@@ -84,6 +97,27 @@ func alsoTakes(n *values.Node, path []string) []any {
 		return []any{"number"}
 	}
 	return nil
+}
+
+// placeholderTakes returns the types that the name of an empty default suggests.
+func placeholderTakes(n site) []any {
+	if n.Name == "" || len(n.Children) > 0 || n.Value.Value != "" {
+		return nil
+	}
+	var types []any
+	switch name := lastWord(n.path, 1); {
+	case listed(kubernetesMaps, name):
+		types = []any{"object"}
+	case listed(listOrTemplate, name):
+		types = []any{"array", "object", "string"}
+	case listed(mapOrList, name):
+		types = []any{"array", "object"}
+	case n.IsMap() && (strings.HasSuffix(name, "s") || name == "from"):
+		types = []any{"array"}
+	case n.IsMap() && listed(numberOrText+" name", name):
+		types = []any{"string", "number"}
+	}
+	return types
 }
 
 // hinted reads the `(type)` of a description.

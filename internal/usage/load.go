@@ -8,8 +8,8 @@ import (
 	"text/template/parse"
 
 	"go.yaml.in/yaml/v3"
-	"helm.sh/helm/v3/pkg/chart/loader"
 
+	"github.com/chartkit/chartkit/internal/archive"
 	"github.com/chartkit/chartkit/internal/textfile"
 	"github.com/chartkit/chartkit/internal/yamlfile"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -86,9 +86,9 @@ func (l *library) borrow(file string, data []byte, depth int) {
 		}
 	case archiveFile.MatchString(file) && depth < maxArchiveDepth:
 		// Without the archive its templates are unknown, and what they are given counts as used.
-		files, _ := loader.LoadArchiveFiles(bytes.NewReader(data))
-		for _, inner := range files {
-			l.borrow(inner.Name, inner.Data, depth+1)
+		files, _ := archive.Unpack(data)
+		for _, name := range files.Paths() {
+			l.borrow(name, files[name].Data, depth+1)
 		}
 	}
 }

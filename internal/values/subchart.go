@@ -1,7 +1,6 @@
 package values
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"path"
@@ -9,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"helm.sh/helm/v3/pkg/chart/loader"
 
+	"github.com/chartkit/chartkit/internal/archive"
 	"github.com/chartkit/chartkit/internal/finding"
 	"github.com/chartkit/chartkit/internal/yamlfile"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -131,26 +130,26 @@ func (d disk) list(dir string) ([]string, error) {
 	return names, nil
 }
 
-// archive is an unpacked chart, with the archive's own path as its folder.
-type archive tree.Tree
+// packed is the files of a chart archive, with the archive's own path as its folder.
+type packed tree.Tree
 
 func unpack(from store, name string) (store, error) {
 	data, err := from.read(name)
 	if err != nil {
 		return nil, err
 	}
-	files, err := loader.LoadArchiveFiles(bytes.NewReader(data))
+	files, err := archive.Unpack(data)
 	if err != nil {
 		return nil, &finding.Problem{File: name, Cause: "this is not a chart archive: " + err.Error(), Fix: "download it again, or remove it"}
 	}
-	unpacked := archive{}
-	for _, file := range files {
-		unpacked[path.Join(name, file.Name)] = tree.File{Data: file.Data}
+	unpacked := packed{}
+	for inside, file := range files {
+		unpacked[path.Join(name, inside)] = file
 	}
 	return unpacked, nil
 }
 
-func (a archive) read(name string) ([]byte, error) {
+func (a packed) read(name string) ([]byte, error) {
 	file, ok := a[name]
 	if !ok {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
@@ -158,7 +157,7 @@ func (a archive) read(name string) ([]byte, error) {
 	return file.Data, nil
 }
 
-func (a archive) list(dir string) ([]string, error) {
+func (a packed) list(dir string) ([]string, error) {
 	var names []string
 	for below := range tree.Tree(a).Sub(dir) {
 		name, _, _ := strings.Cut(below, "/")

@@ -38,7 +38,7 @@ type File struct {
 type Node struct {
 	// Name is the key as Helm reads it; a list item has none.
 	Name string
-	// Path is the dotted path that docs show, such as a."b.c"[0].
+	// Path is the dotted path that docs show, such as a."b.c"[0]. Ignored items are not counted.
 	Path string
 	// Head is the key, or the item itself: the node that has the position and the comment.
 	Head *yaml.Node
@@ -72,7 +72,7 @@ func Parse(name string, data []byte) (*File, error) {
 }
 
 func (n *Node) grow() {
-	content := n.Value.Content
+	content, shown := n.Value.Content, 0
 	for i := 0; i < len(content); i++ {
 		child := &Node{Head: content[i]}
 		if n.IsMap() {
@@ -83,11 +83,14 @@ func (n *Node) grow() {
 			}
 			i++
 		} else {
-			child.Path = fmt.Sprintf("%s[%d]", n.Path, i)
+			child.Path = fmt.Sprintf("%s[%d]", n.Path, shown)
 		}
 		child.Value = yamlfile.Resolve(content[i])
 		above := WithoutAnnotations(child.Head.HeadComment)
 		child.Comment, child.Ignored = readAttached(above), strings.Contains(above, "@ignore")
+		if !child.Ignored {
+			shown++
+		}
 		child.grow()
 		n.Children = append(n.Children, child)
 	}
