@@ -9,6 +9,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/finding"
@@ -94,4 +95,25 @@ func (c *Config) Entry(name string) *Vendor {
 
 func problem(line int, cause, fix string) error {
 	return &finding.Problem{File: FileName, Line: line, Cause: cause, Fix: fix}
+}
+
+// VendorNames returns the names of the vendor entries in file order.
+func (c *Config) VendorNames() []string {
+	names := make([]string, len(c.Vendor))
+	for i, v := range c.Vendor {
+		names[i] = v.Name
+	}
+	return names
+}
+
+// BumpNames returns the names of vendor entries and pins, sorted.
+func (c *Config) BumpNames() []string {
+	names := slices.AppendSeq(c.VendorNames(), maps.Keys(c.Pins))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// PinsImages reports whether a pin has a place that only a render can show.
+func (c *Config) PinsImages() bool {
+	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(c.Pins))...), func(p Place) bool { return p.Image != "" })
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -49,6 +50,12 @@ func (c *Config) Owner(file string) *Vendor {
 	return nil
 }
 
+// Vacated reports whether nothing in the config has a use for the folder.
+func (c *Config) Vacated(dir string) bool {
+	return dir != "" && c.Owner(dir) == nil && c.overlap(&Vendor{Path: dir}) == "" &&
+		!slices.ContainsFunc(c.Charts, func(chart Chart) bool { return chart.Path == dir })
+}
+
 // validateLayout refuses a tree whose replacement would destroy something else.
 func (c *Config) validateLayout() error {
 	var errs []error
@@ -84,7 +91,7 @@ func (c *Config) overlap(v *Vendor) string {
 		switch {
 		case other != v && Within(other.Path, v.Path):
 			return "the tree of " + other.Name
-		case Within(other.Patches, v.Path) || other.Patches != "." && Within(v.Path, other.Patches):
+		case Within(other.Patches, v.Path) || Within(v.Path, other.Patches):
 			return "the patches of " + other.Name
 		case !strings.Contains(other.Source, "://") && Within(path.Clean(other.Source), v.Path):
 			return "the source of " + other.Name

@@ -61,6 +61,17 @@ func Checks() []Check {
 	}
 }
 
+// VerifyNames returns the names of the checks that verify runs.
+func VerifyNames() []string {
+	var names []string
+	for _, check := range Checks() {
+		if !check.OnBump {
+			names = append(names, check.Name)
+		}
+	}
+	return names
+}
+
 // Lookup returns the check of that name.
 func Lookup(name string) (Check, bool) {
 	if i := checkIndex(name); i >= 0 {

@@ -35,6 +35,8 @@ type Finding struct {
 	Fix string `json:"fix"`
 	// Detail is preformatted text, such as a short diff.
 	Detail string `json:"detail,omitempty"`
+	// Rule names the merge rule, or the cause of a conflict.
+	Rule string `json:"rule,omitempty"`
 	// Subject is the object name or values key that `ignore` can excuse.
 	Subject string `json:"subject,omitempty"`
 }

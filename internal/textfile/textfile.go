@@ -63,3 +63,15 @@ func marked(data []byte) encoding.Encoding {
 	}
 	return nil
 }
+
+// Like returns generated text as it should replace old: old itself where only
+// the way it was saved differs, and else with old's line endings.
+func Like(generated, old []byte) []byte {
+	switch {
+	case len(old) > 0 && bytes.Equal(Plain(generated), Plain(old)):
+		return old
+	case Newline(old) == "\r\n" && !bytes.Contains(generated, []byte("\r")):
+		return bytes.ReplaceAll(generated, []byte("\n"), []byte("\r\n"))
+	}
+	return generated
+}

@@ -91,7 +91,7 @@ func (e *Editor) splice(at *yaml.Node, start, end int, with string) error {
 	with = strings.ReplaceAll(with, "\n", textfile.Newline(e.text))
 	text := slices.Concat(e.text[:start], []byte(with), e.text[end:])
 	root, err := Parse(e.name, text)
-	if err != nil || !sameMeaning(root, e.root) {
+	if err != nil || !Same(root, e.root) {
 		return e.refuse(at)
 	}
 	e.text, e.root = text, root
@@ -102,9 +102,10 @@ func (e *Editor) refuse(at *yaml.Node) error {
 	return &finding.Problem{File: e.name, Line: at.Line, Cause: "this value cannot be edited in place", Fix: "write it as a plain `key: value` line, or make the edit by hand"}
 }
 
-func sameMeaning(a, b *yaml.Node) bool {
+// Same reports whether two nodes hold the same text in the same structure.
+func Same(a, b *yaml.Node) bool {
 	a, b = Resolve(a), Resolve(b)
-	return a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, sameMeaning)
+	return a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, Same)
 }
 
 // scalarSpan returns where a scalar stands, with its quotes and without its anchor or tag.
