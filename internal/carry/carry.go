@@ -1,0 +1,131 @@
+// Package carry moves a whole series of patches onto a new upstream.
+//
+// Each patch is rebased alone and in order. A conflict does not end the walk, so
+// that all of them are known at once. A person's resolutions are an input:
+// continuing a bump is running it again with more of them.
+package carry
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/chartkit/chartkit/pkg/patch"
+	"github.com/chartkit/chartkit/pkg/tree"
+	"github.com/chartkit/chartkit/pkg/vendor"
+)
+
+// Input is a series, and the pristine trees that it moves between.
+type Input struct {
+	Old, New tree.Tree
+	Series   vendor.Series
+	// Options returns the settings for the patch of that name.
+	Options func(name string) patch.Options
+	Settled Settled
+}
+
+// Status says in a word what became of a patch. The words are a public contract.
+type Status string
+
+// From the least to the most that can happen to a patch.
+const (
+	Unchanged Status = "unchanged" // the same bytes
+	Refreshed Status = "refreshed" // a plain three-way merge
+	Merged    Status = "merged"    // a rule or a person settled something
+	Extended  Status = "extended"  // it reaches new sites
+	Absorbed  Status = "absorbed"  // nothing is left of it
+	Conflict  Status = "conflict"
+)
+
+// Outcome is what became of one patch.
+type Outcome struct {
+	Name   string
+	Status Status
+	Notes  []patch.Note
+}
+
+// Result is the carried series. While there are conflicts, only Outcomes and [Result.Work] count.
+type Result struct {
+	Tree     tree.Tree
+	Series   vendor.Series
+	Outcomes []Outcome
+
+	// marked holds each file as it was at its first conflict.
+	marked map[string][]byte
+	// owner is the patch that an edit of a file in the work tree belongs to.
+	owner map[string]string
+}
+
+// Run carries the series.
+func Run(in Input) (*Result, error) {
+	r := &Result{Tree: in.New, marked: map[string][]byte{}, owner: map[string]string{}}
+	base := in.Old
+	for _, p := range in.Series {
+		rebased, err := p.Rebase(base, r.Tree, in.Options(p.Name()))
+		if err != nil {
+			return nil, err
+		}
+		if base, err = p.Apply(base); err != nil {
+			return nil, err
+		}
+		in.Settled.apply(p.Name(), rebased)
+		r.add(p, rebased, slices.Collect(maps.Keys(in.Settled[p.Name()])))
+	}
+	return r, nil
+}
+
+func (r *Result) add(p *patch.Patch, rebased *patch.Result, settled []string) {
+	for i, note := range rebased.Notes {
+		if _, waits := r.marked[note.Path]; waits && note.Kind == patch.Conflict {
+			rebased.Notes[i].Message += " (marked once the conflict of " + r.owner[note.Path] + " in this file is settled)"
+		}
+	}
+	for _, name := range slices.Concat(tree.Changed(r.Tree, rebased.Tree), settled, slices.Collect(maps.Keys(rebased.Marked))) {
+		if _, waits := r.marked[name]; waits {
+			continue
+		}
+		r.owner[name] = p.Name()
+		if data, ok := rebased.Marked[name]; ok {
+			r.marked[name] = data
+		}
+	}
+	recaptured := p.Recapture(r.Tree, rebased.Tree)
+	status := statusOf(p, recaptured, rebased.Notes)
+	if status != Absorbed {
+		r.Series = append(r.Series, recaptured)
+	}
+	r.Outcomes = append(r.Outcomes, Outcome{p.Name(), status, rebased.Notes})
+	r.Tree = rebased.Tree
+}
+
+func statusOf(old, recaptured *patch.Patch, notes []patch.Note) Status {
+	has := func(kind patch.Kind) bool {
+		return slices.ContainsFunc(notes, func(n patch.Note) bool { return n.Kind == kind })
+	}
+	switch {
+	case has(patch.Conflict):
+		return Conflict
+	case len(recaptured.Paths()) == 0:
+		return Absorbed
+	case has(patch.Extended):
+		return Extended
+	case has(patch.Resolved) || has(patch.Absorbed):
+		return Merged
+	case bytes.Equal(old.Bytes(), recaptured.Bytes()):
+		return Unchanged
+	}
+	return Refreshed
+}
+
+// Conflicted reports whether a person is needed.
+func (r *Result) Conflicted() bool { return len(r.marked) > 0 }
+
+// Work returns the tree that a person settles the conflicts in. A file with
+// markers lacks the patches after the one that conflicts.
+func (r *Result) Work() tree.Tree {
+	work := maps.Clone(r.Tree)
+	for name, data := range r.marked {
+		work[name] = tree.File{Data: data, Executable: r.Tree[name].Executable}
+	}
+	return work
+}
