@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/report"
+)
+
+// moreFormats is the annotation that lists a command's formats beyond text and json.
+const moreFormats = "formats"
+
+func (a *app) command() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "chartkit",
+		Short: "Vendor, patch, bump and verify the subcharts of a Helm chart",
+		Long: `chartkit keeps a Helm chart's subcharts unpacked, patched and pinned. It carries the
+patches onto new upstream versions, and keeps schema, docs and version pins in step.
+
+Exit codes: 0 done; 1 checks fail; 2 could not run; 3 a conflict needs a person.
+After 2 and 3, nothing was changed.`,
+		Example: `  chartkit init                       # adopt the charts below this folder
+  chartkit capture kueue --patch tls  # keep your edits of a subchart as a patch
+  chartkit bump kueue 0.15.0          # new upstream, patches carried, pins moved
+  chartkit verify                     # in CI`,
+		Version:       a.version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("chartkit {{.Version}}\n")
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
+	flags.BoolVar(&a.offline, "offline", false, "use only local sources and the download cache")
+	flags.StringVar(&a.format, "format", "text", "`FORMAT` of the result: text or json; verify adds github and sarif, bump adds markdown")
+	_ = root.MarkPersistentFlagDirname("directory") // fails only for an unknown flag
+	_ = root.RegisterFlagCompletionFunc("format", func(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+		return formats(c), cobra.ShellCompDirectiveNoFileComp
+	})
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Daily work:", []*cobra.Command{a.revendor(), a.bump(), a.capture(), a.generate(), a.verify()}},
+		{"Setting up:", []*cobra.Command{a.initialise(), a.add(), a.remove()}},
+		{"Looking:", []*cobra.Command{a.status(), a.diff(), a.outdated(), a.images()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, c := range group.commands {
+			c.GroupID = group.title
+			root.AddCommand(c)
+		}
+	}
+	root.AddCommand(a.printVersion())
+	return root
+}
+
+func formats(c *cobra.Command) []string {
+	return append([]string{"text", "json"}, strings.Fields(c.Annotations[moreFormats])...)
+}
+
+// runs makes a command do its work in the directory that the flags name, and keeps its report.
+func (a *app) runs(c *cobra.Command, work func(ctx context.Context, env project.Env, args []string) (*report.Report, error)) *cobra.Command {
+	c.RunE = func(c *cobra.Command, args []string) (err error) {
+		if format := a.format; !slices.Contains(formats(c), format) {
+			a.format = "text"
+			return fmt.Errorf("%s has no format %q, only %s", c.Name(), format, strings.Join(formats(c), ", "))
+		}
+		if a.root, err = a.workingDir(); err != nil {
+			return err
+		}
+		env := project.Env{Dir: a.root, Offline: a.offline, Notify: a.complain}
+		if isTerminal(a.stderr) {
+			bar := &progress{out: a.stderr, running: map[string]string{}}
+			env.Progress = bar.update
+			defer bar.clear()
+		}
+		a.result, err = work(c.Context(), env, args)
+		return err
+	}
+	return c
+}
+
+func (a *app) workingDir() (string, error) {
+	dir, err := filepath.Abs(a.dir)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", dir)
+	}
+	return dir, nil
+}
+
+// takes checks the number of arguments, and on a mistake shows how the command is called.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: chartkit %s", c.Use)
+		}
+		return nil
+	}
+}
+
+// config returns the project's config for completion, which stays silent about errors.
+func (a *app) config() (root string, cfg *config.Config) {
+	dir, _ := a.workingDir()
+	root, _ = project.FindUp(dir, config.FileName)
+	data, _ := os.ReadFile(filepath.Join(root, config.FileName))
+	if cfg, err := config.Parse(data); err == nil {
+		return root, cfg
+	}
+	return root, &config.Config{}
+}
+
+// completes offers names from the config for the first most arguments.
+func (a *app) completes(most int, names func(*config.Config) []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) >= most {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		_, cfg := a.config()
+		return slices.DeleteFunc(names(cfg), func(name string) bool { return slices.Contains(args, name) }), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// offers completes a flag with fixed words.
+func offers(c *cobra.Command, flag string, words ...string) {
+	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/workflow"
+)
+
+func (a *app) initialise() *cobra.Command {
+	return a.runs(&cobra.Command{
+		Use:   "init [CHART...]",
+		Short: "Write chartkit.yaml for existing charts, and vendor their dependencies",
+		Long: `Init adopts the named chart folders, or all that it finds. It vendors their dependencies,
+keeps hand edits of unpacked subcharts as a patch, and proposes pins where versions already
+agree. A hand-written README or schema is left alone. Run it again to adopt more.`,
+		Example: `  chartkit init
+  chartkit init deploy/chart`,
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}, workflow.Init)
+}
+
+func (a *app) add() *cobra.Command {
+	var opts workflow.AddOptions
+	c := &cobra.Command{
+		Use:   "add NAME SOURCE VERSION --to CHART",
+		Short: "Vendor a chart as a subchart",
+		Long: `Add vendors a chart, and declares it in the parent's Chart.yaml and values.yaml. Where NAME
+is not the chart's own name, it becomes the alias. If the subchart is already there,
+its hand edits are kept as a patch. VERSION is exact, a range or "latest".`,
+		Example: `  chartkit add kueue oci://registry.example.com/charts/kueue 0.15.0 --to deploy/chart
+  chartkit add cache https://charts.example.com latest --chart redis --to deploy/chart
+  chartkit add nfd 'https://example.com/nfd-{version}.tgz' 0.17.3 --to deploy/chart
+  chartkit add tool git+https://example.com/tool.git//chart 1.2.0 --ref 'v{version}' --path forks/tool`,
+		Args: func(c *cobra.Command, args []string) error {
+			if err := takes(3, 3)(c, args); err != nil || (opts.To == "") != (opts.Path == "") {
+				return err
+			}
+			return errors.New("give either --to CHART, for a subchart, or --path DIR, for a tree on its own")
+		},
+	}
+	flags := c.Flags()
+	flags.StringVar(&opts.To, "to", "", "folder of the parent `CHART`")
+	flags.StringVar(&opts.Path, "path", "", "keep the tree in `DIR`, with no parent")
+	flags.StringVar(&opts.Chart, "chart", "", "the chart's `NAME` in a Helm repository, if that differs")
+	flags.StringVar(&opts.Ref, "ref", "", "`TAG` or commit of a git source, such as v{version}")
+	_ = c.MarkFlagDirname("to")
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		opts.Name, opts.Source, opts.Version = args[0], args[1], args[2]
+		return workflow.Add(ctx, env, opts)
+	})
+}
+
+func (a *app) remove() *cobra.Command {
+	var force bool
+	c := &cobra.Command{
+		Use:   "remove NAME",
+		Short: "Remove a vendored chart",
+		Long: `Remove deletes a vendored tree, its entries in the config, the lock and the parent's Chart.yaml,
+its pin, and the parent's values for it. Its patches stay.`,
+		Example:           "  chartkit remove kueue",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completes(1, (*config.Config).VendorNames),
+	}
+	c.Flags().BoolVar(&force, "force", false, forceHelp)
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		return workflow.Remove(ctx, env, args[0], force)
+	})
+}

@@ -1,0 +1,131 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/dependency"
+	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/vendored"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+// editsPatch holds the hand edits that an adopted subchart had.
+const editsPatch = "local-edits.patch"
+
+// adopt vendors entries that are new in the config. What is already in their place is kept.
+func (r *run) adopt(ctx context.Context, names []string, force bool) error {
+	moves, err := each(names, func(name string) (*move, error) { return r.adoptEntry(ctx, r.Config.Entry(name)) })
+	if err != nil {
+		return err
+	}
+	if err := r.write(moves); err != nil {
+		return err
+	}
+	r.WriteLock()
+	r.keepBytesExact()
+	return r.regenerate(force)
+}
+
+func (r *run) adoptEntry(ctx context.Context, v *config.Vendor) (*move, error) {
+	e, err := vendored.Load(r.Project, v)
+	if err != nil {
+		return nil, err
+	}
+	m := &move{target: &target{Name: v.Name, Version: v.Version}, entry: e}
+	if m.base, err = e.Build(ctx, v.Version); err != nil {
+		return nil, err
+	}
+	m.next = m.base
+	present, err := r.present(e, m.base)
+	if err != nil || len(present) == 0 || len(tree.Changed(present, m.base.Tree)) == 0 {
+		return m, err
+	}
+	for name, file := range present {
+		if built, known := m.base.Tree[name]; known {
+			present[name] = tree.File{Data: file.Data, Executable: built.Executable}
+		}
+	}
+	m.next, err = e.Capture(m.base, present, editsPatch)
+	return m, err
+}
+
+// present returns the copy of an upstream that the project already has, if any,
+// and plans to remove the archives that Helm downloaded for it.
+func (r *run) present(e *vendored.Entry, upstream *vendored.State) (tree.Tree, error) {
+	wanted, err := dependency.Identify(e.Path, upstream.Tree)
+	if err != nil {
+		if len(e.Tree) > 0 && len(tree.Changed(e.Tree, upstream.Tree)) >= len(upstream.Tree) {
+			return nil, fmt.Errorf("%s holds files, and none is as in %s %s; choose an empty folder", e.Path, e.Name, e.Version)
+		}
+		return e.Tree, nil
+	}
+	if len(e.Tree) > 0 {
+		// Any other version would turn upstream's own changes into a patch.
+		if found, _ := dependency.Identify(e.Path, e.Tree); !sameRelease(found.Version, wanted.Version) {
+			return nil, fmt.Errorf("%s holds version %s, not %s; vendor the version that is there and then bump it, or delete the folder", e.Path, cmp.Or(found.Version, "unknown"), wanted.Version)
+		}
+	}
+	present := e.Tree
+	if parent := r.Config.Parent(e.Vendor); parent != nil {
+		subcharts, _ := dependency.Subcharts(r.Files, parent.Path) // verify reports those that cannot be read
+		for _, sub := range subcharts {
+			if sub.Packed == nil || sub.Name != wanted.Name {
+				continue
+			}
+			data, _ := r.Files.ReadFile(sub.Path)
+			r.Save(sub.Path, data)
+			r.Files.Remove(sub.Path)
+			// Helm repacks a folder or a git source, so only a download shows hand edits.
+			if len(present) == 0 && sub.Version == wanted.Version && upstream.Lock.Archive != "" {
+				present = sub.Packed
+			}
+		}
+	}
+	return present, nil
+}
+
+// sameRelease allows the suffix that people give a chart they have edited.
+func sameRelease(found, upstream string) bool {
+	rest, ok := strings.CutPrefix(bare(found), bare(upstream))
+	return ok && (rest == "" || rest[0] == '-' || rest[0] == '+')
+}
+
+// keepBytesExact stops git from converting the line endings of trees and patches.
+func (r *run) keepBytesExact() {
+	old, _ := r.Files.ReadFile(attributesFile) // a missing one is written
+	text, newline := string(textfile.Decode(old)), textfile.Newline(textfile.Decode(old))
+	added := ""
+	for _, v := range r.Config.Vendor {
+		for _, dir := range []string{v.Path, v.Patches} {
+			if line := attributeLine(dir); !strings.Contains("\n"+text, "\n"+line) {
+				added += line + newline
+			}
+		}
+	}
+	if added == "" {
+		return
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += newline
+	}
+	if !strings.Contains(text, attributesComment) {
+		text += attributesComment + newline
+	}
+	r.Files.WriteFile(attributesFile, textfile.Encode([]byte(text+added), old))
+	r.report.Say("told git in %s to keep vendored trees and patches byte-exact", attributesFile)
+}
+
+const (
+	attributesFile    = ".gitattributes"
+	attributesComment = "# chartkit compares these byte for byte, so git must not convert their line endings."
+)
+
+func attributeLine(dir string) string {
+	escaped := strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, " ", "[[:space:]]", "#", `\#`, "!", `\!`).Replace(dir)
+	return path.Join(escaped, "**") + " -text"
+}

@@ -1,0 +1,151 @@
+package workflow
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/pins"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/vendored"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+// finish stops on the conflicts of moves, or else writes them and all that follows from them.
+func (r *run) finish(ctx context.Context, p *plan, moves []*move, dryRun bool) error {
+	if r.report.Bump != nil {
+		r.report.Bump.DryRun = dryRun
+	}
+	if slices.ContainsFunc(moves, (*move).conflicted) {
+		return r.stop(ctx, p, moves, dryRun)
+	}
+	before := r.pins()
+	if err := r.write(moves); err != nil {
+		return err
+	}
+	for _, pin := range slices.Sorted(maps.Keys(p.Pins)) {
+		if err := r.writePin(before, pin, p.Pins[pin]); err != nil {
+			return err
+		}
+	}
+	r.WriteLock()
+	if err := r.regenerate(p.Force); err != nil {
+		return err
+	}
+	r.report.Changed = r.changes()
+	if r.report.Bump != nil {
+		if err := r.review(ctx, before.Config, moves); err != nil {
+			return err
+		}
+	}
+	r.summarise(dryRun)
+	if dryRun {
+		return nil
+	}
+	return r.commit(ctx)
+}
+
+// write plans the trees, their patches, and their entries in config, lock and parents.
+func (r *run) write(moves []*move) error {
+	for _, name := range r.Lock.Strays(r.Config) {
+		r.report.Say("dropped %s from %s, as the config no longer has it; its files are left alone", name, config.LockName)
+	}
+	for _, m := range moves {
+		r.saidSaved(m.Name, m.saved)
+		if err := m.entry.Write(m.next); err != nil {
+			return err
+		}
+		if m.carried == nil {
+			r.describe(m)
+		}
+		if m.Version != m.entry.Version {
+			if err := r.EditConfig(func(e *config.Editor) error { return e.SetVersion(m.Name, m.Version) }); err != nil {
+				return err
+			}
+		}
+	}
+	return r.writeParents(moves)
+}
+
+func (r *run) saidSaved(name, saved string) {
+	if saved != "" {
+		r.report.Say("set the uncaptured edits of %s aside in %s", name, saved)
+	}
+}
+
+// describe says what happened to a tree that stays at its version.
+func (r *run) describe(m *move) {
+	changed := len(tree.Changed(m.entry.Tree, m.next.Tree))
+	switch {
+	case len(m.entry.Tree) == 0:
+		r.report.Say("vendored %s %s with %s in %s", m.Name, m.Version, report.Count(len(m.next.Series), "patch"), m.entry.Path)
+	case changed > 0:
+		r.report.Say("updated %s of %s %s", report.Count(changed, "file"), m.Name, m.Version)
+	case m.entry.Locked == nil:
+		r.report.Say("adopted %s %s with %s", m.Name, m.Version, report.Count(len(m.next.Series), "patch"))
+	}
+	r.describePatches(m.entry, m.next, "refreshed")
+	r.found(m.entry.Warnings(m.next.Series)...)
+}
+
+// describePatches names each patch file that next writes or removes.
+func (r *run) describePatches(e *vendored.Entry, next *vendored.State, verb string) {
+	was := map[string]string{}
+	for _, p := range e.Series {
+		was[p.Name()] = string(p.Bytes())
+	}
+	for _, p := range next.Series {
+		if old, known := was[p.Name()]; !known {
+			r.report.Say("wrote %s", path.Join(e.Patches, p.Name()))
+		} else if old != string(p.Bytes()) {
+			r.report.Say("%s %s", verb, path.Join(e.Patches, p.Name()))
+		}
+		delete(was, p.Name())
+	}
+	for _, name := range slices.Sorted(maps.Keys(was)) {
+		r.report.Say("removed %s, which no longer changes anything", path.Join(e.Patches, name))
+	}
+}
+
+// writePin plans the pin's version in every file that holds it.
+func (r *run) writePin(places pins.Project, pin, version string) error {
+	edits, notes, err := places.MoveWithNotes(pin, version)
+	if err != nil {
+		return err
+	}
+	for _, note := range notes {
+		if note.Severity != finding.Info {
+			r.found(note)
+		} else if !slices.Contains(r.report.Next, note.Fix) {
+			r.report.Next = append(r.report.Next, note.Fix)
+		}
+	}
+	for name, data := range edits {
+		r.Files.WriteFile(name, data)
+	}
+	if r.report.Bump != nil && len(edits) > 0 {
+		r.report.Bump.Pins = append(r.report.Bump.Pins, report.PinMove{Name: pin, Version: version, Files: slices.Sorted(maps.Keys(edits))})
+	}
+	if data, edited := edits[config.FileName]; edited {
+		return r.SetConfig(data)
+	}
+	return nil
+}
+
+func (r *run) summarise(dryRun bool) {
+	files := report.Count(len(r.report.Changed), "file")
+	switch {
+	case dryRun:
+		r.report.Summary, r.report.Next = "dry run: "+files+" would change", nil
+	case len(r.report.Changed) == 0:
+		r.report.Summary = "everything is up to date"
+	default:
+		r.report.Summary = files + " changed"
+	}
+	if r.report.Bump != nil {
+		r.report.Summary += "; " + tally(r.Config.Judge(r.report.Findings), "all checks pass")
+	}
+}

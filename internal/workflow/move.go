@@ -1,0 +1,129 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/carry"
+	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/vendored"
+	"github.com/chartkit/chartkit/pkg/patch"
+)
+
+// move is one target, worked out in memory.
+type move struct {
+	*target
+	entry *vendored.Entry
+	// base is what the tree on disk stems from, and next what it becomes.
+	base, next *vendored.State
+	// saved is where an uncaptured edit was set aside.
+	saved string
+
+	// input and carried are set where the patches move to another upstream.
+	input   carry.Input
+	carried *carry.Result
+}
+
+// prepare works out every target, downloading in parallel.
+func (r *run) prepare(ctx context.Context, p *plan) ([]*move, error) {
+	moves, err := each(p.Targets, func(t *target) (*move, error) { return r.prepareMove(ctx, p, t) })
+	if err == nil && r.report.Bump == nil && slices.ContainsFunc(moves, func(m *move) bool { return m.carried != nil }) {
+		r.report.Bump = &report.Bump{}
+	}
+	return moves, err
+}
+
+func (r *run) prepareMove(ctx context.Context, p *plan, t *target) (*move, error) {
+	v, err := r.entry(t.Name)
+	if err != nil {
+		return nil, err
+	}
+	m := &move{target: t}
+	if m.entry, err = vendored.Load(r.Project, v); err != nil {
+		return nil, err
+	}
+	if m.base, m.saved, err = m.entry.Secure(ctx, p.Force); err != nil {
+		return nil, err
+	}
+	switch drift := m.entry.Drift(&m.base.Lock); {
+	case t.Refetch:
+		m.next, err = m.entry.Refetch(ctx, t.Version)
+	case t.Version != m.base.Lock.Version:
+		m.next, err = m.entry.Fetch(ctx, t.Version)
+	case len(drift) > 0:
+		m.next, err = m.entry.Build(ctx, t.Version)
+		return m, err
+	default:
+		m.next = m.base
+		return m, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.input = carry.Input{Old: m.base.Pristine, New: m.next.Pristine, Series: m.base.Series, Options: func(name string) patch.Options {
+		opts := patch.Options{OldVersion: m.base.Lock.Version, NewVersion: t.Version, Prefer: p.Prefer, NoExtend: !v.Extends()}
+		for _, stated := range v.Rewrites {
+			if stated.Patch == name {
+				opts.Rewrites = append(opts.Rewrites, patch.Rewrite{From: stated.From, To: stated.To})
+			}
+		}
+		return opts
+	}}
+	return m, m.carry()
+}
+
+// carry rebases the patches, with what a person has settled so far.
+func (m *move) carry() (err error) {
+	m.input.Settled = m.Settled
+	if m.carried, err = carry.Run(m.input); err != nil {
+		return m.entry.Locate(err)
+	}
+	m.next = m.next.With(m.carried.Series, m.carried.Tree)
+	return nil
+}
+
+func (m *move) conflicted() bool { return m.carried != nil && m.carried.Conflicted() }
+
+// outcome says what became of each patch.
+func (m *move) outcome() report.Move {
+	moved := report.Move{Name: m.Name, From: m.base.Lock.Version, To: m.Version}
+	for _, o := range m.carried.Outcomes {
+		moved.Patches = append(moved.Patches, report.Patch{Name: o.Name, Status: string(o.Status)})
+	}
+	return moved
+}
+
+// findings returns the notes of the merge.
+func (m *move) findings() []finding.Finding {
+	checks := map[patch.Kind]string{
+		patch.Conflict: finding.PatchConflict, patch.Gap: finding.PatchGap, patch.Extended: finding.PatchExtended,
+		patch.Resolved: finding.PatchResolved, patch.Absorbed: finding.PatchAbsorbed,
+	}
+	var found []finding.Finding
+	for _, o := range m.carried.Outcomes {
+		recapture := fmt.Sprintf("`chartkit capture %s --patch %s`", m.Name, topic(o.Name))
+		for _, note := range o.Notes {
+			f := finding.Finding{
+				Check: checks[note.Kind], File: path.Join(m.entry.Path, note.Path), Line: note.Line, Subject: o.Name,
+				Rule: note.Rule, Message: o.Name + ": " + note.Message, Detail: note.Detail,
+			}
+			switch note.Kind {
+			case patch.Conflict:
+				f.Fix = "edit " + finding.Place(path.Join(m.workDir(), note.Path), note.Line)
+				if note.Fix != "" {
+					f.Fix += ": " + note.Fix
+				}
+			case patch.Gap:
+				f.Fix = cmp.Or(note.Fix, "make the edit if it is needed") + ", then run " + recapture
+			default:
+				f.Fix = "none is needed; to change it, edit the file and run " + recapture
+			}
+			found = append(found, f)
+		}
+	}
+	return found
+}

@@ -1,0 +1,160 @@
+package workflow
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+const (
+	pendingFile = config.StateDir + "/bump.json"
+	workDir     = config.StateDir + "/work"
+	startAgain  = "run `chartkit bump --abort`, which saves the work tree, and bump again"
+)
+
+func (t *target) workDir() string { return path.Join(workDir, t.Name) }
+
+// pending returns the bump that waits on a conflict, or nil.
+func (r *run) pending() (*plan, error) {
+	data, err := r.Files.ReadFile(pendingFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var p plan
+	if err := json.Unmarshal(data, &p); err != nil || slices.Contains(p.Targets, nil) {
+		return nil, &finding.Problem{File: pendingFile, Cause: "the record of the waiting bump is damaged", Fix: startAgain}
+	}
+	return &p, nil
+}
+
+// worked reports whether a person has put work into the conflicts of p.
+func (r *run) worked(p *plan) bool {
+	return slices.ContainsFunc(p.Targets, func(t *target) bool {
+		work, err := r.Files.ReadTree(t.workDir())
+		return len(t.Settled) > 0 || err != nil || len(work) > 0 && work.Digest() != t.Work
+	})
+}
+
+// displacePending lets a new bump take the place of a waiting one that nobody has worked on.
+func (r *run) displacePending() error {
+	p, err := r.pending()
+	if err != nil || p == nil {
+		return err
+	}
+	if r.worked(p) {
+		return fmt.Errorf("another bump waits in %s, with edits; finish it with `chartkit bump --continue`, or give it up with `chartkit bump --abort`", workDir)
+	}
+	return r.dropPending()
+}
+
+func (r *run) dropPending() error {
+	r.Files.Remove(pendingFile)
+	return r.Files.WriteTree(workDir, nil)
+}
+
+// stop reports every conflict, and lays out the work trees. The project itself stays as it is.
+func (r *run) stop(ctx context.Context, p *plan, moves []*move, dryRun bool) error {
+	conflicts := 0
+	for _, m := range moves {
+		if m.carried == nil {
+			continue
+		}
+		r.report.Bump.Vendor = append(r.report.Bump.Vendor, m.outcome())
+		for _, f := range m.findings() {
+			if r.found(f); f.Check == finding.PatchConflict {
+				conflicts++
+			}
+		}
+	}
+	r.report.Summary = "stopped on " + report.Count(conflicts, "conflict") + "; nothing was changed"
+	if dryRun {
+		r.report.Next = []string{"run the bump without --dry-run to get the work tree"}
+		return nil
+	}
+	r.report.Next = nextOnConflict(moves)
+
+	work := tree.Tree{}
+	for _, m := range moves {
+		if m.Work = ""; m.conflicted() {
+			marked := m.carried.Work()
+			m.Inputs, m.Work = m.inputs(), marked.Digest()
+			for name, file := range marked {
+				work[path.Join(m.Name, name)] = file
+			}
+		}
+	}
+	data, err := json.MarshalIndent(p, "", "  ")
+	if err != nil {
+		return err
+	}
+	state := r.Files.Unplanned()
+	state.WriteFile(pendingFile, data)
+	if err := state.WriteTree(workDir, work); err != nil {
+		return err
+	}
+	return state.Commit(ctx)
+}
+
+func nextOnConflict(moves []*move) []string {
+	var next []string
+	for _, m := range moves {
+		if m.conflicted() {
+			next = append(next, "settle the conflict markers in "+m.workDir())
+		}
+	}
+	return append(next, "run `chartkit bump --continue`, or give up with `chartkit bump --abort`")
+}
+
+// inputs returns a digest of what the merge depends on.
+func (m *move) inputs() string {
+	all := tree.Tree{"old": {Data: []byte(m.input.Old.Digest())}, "new": {Data: []byte(m.input.New.Digest())}}
+	for i, p := range m.input.Series {
+		all[fmt.Sprint(i, p.Name())] = tree.File{Data: p.Bytes()}
+	}
+	return all.Digest()
+}
+
+// settle carries the patches again with a person's edits of the work tree, or reports the markers left in it.
+func (r *run) settle(m *move) error {
+	if m.Inputs != "" && m.inputs() != m.Inputs || m.conflicted() != (m.Work != "") {
+		return fmt.Errorf("the patches, the settings or the upstream of %s changed after the bump stopped; %s", m.Name, startAgain)
+	}
+	if !m.conflicted() {
+		return nil
+	}
+	if m.carried.Work().Digest() != m.Work {
+		return fmt.Errorf("%s no longer merges as it did when the bump stopped; %s", m.Name, startAgain)
+	}
+	work, err := r.Files.ReadTree(m.workDir())
+	if err != nil {
+		return err
+	} else if len(work) == 0 {
+		return fmt.Errorf("the work tree %s is gone; %s", m.workDir(), startAgain)
+	}
+	markers := m.carried.Markers(work)
+	for _, marker := range markers {
+		r.found(finding.Finding{
+			Check: finding.PatchConflict, File: path.Join(m.entry.Path, marker.Path), Line: marker.Line,
+			Message: "a conflict marker remains", Fix: "edit " + finding.Place(path.Join(m.workDir(), marker.Path), marker.Line),
+		})
+	}
+	if len(markers) > 0 {
+		return nil
+	}
+	if err := m.carried.Litter(work); err != nil {
+		return &finding.Problem{File: m.workDir(), Cause: err.Error(), Fix: "delete or rename it"}
+	}
+	m.Settled = m.carried.Settle(m.Settled, work)
+	return m.carry()
+}

@@ -1,0 +1,138 @@
+package workflow
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/dependency"
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/vendored"
+	"github.com/chartkit/chartkit/internal/yamlfile"
+	"github.com/chartkit/chartkit/pkg/patch"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+// Remove deletes a vendored tree and all that declares it. Its patches stay,
+// and what is taken out of the user's own files is saved.
+func Remove(ctx context.Context, env project.Env, name string, force bool) (*report.Report, error) {
+	return within(ctx, env, project.Write, func(r *run) error {
+		v, err := r.entry(name)
+		if err != nil {
+			return err
+		}
+		e, err := vendored.Load(r.Project, v)
+		if err != nil {
+			return err
+		}
+		if err := r.removeTree(ctx, e, force); err != nil {
+			return err
+		}
+		own := []string{config.FileName}
+		if chart := r.Config.Parent(v); chart != nil {
+			own = append(own, path.Join(chart.Path, "Chart.yaml"), path.Join(chart.Path, "values.yaml"))
+			if err := r.undeclare(chart, e); err != nil {
+				return err
+			}
+		}
+		if err := r.EditConfig(func(editor *config.Editor) error { return r.unlist(editor, v) }); err != nil {
+			return err
+		}
+		r.report.Say("took %s out of %s; `git apply %s` brings those lines back", name, strings.Join(own, ", "), r.saveUndo(name, own))
+		if len(e.Series) > 0 {
+			r.report.Say("left its patches in %s", v.Patches)
+		} else {
+			r.forgetAttributes(v.Patches)
+		}
+		r.forgetAttributes(v.Path)
+		r.WriteLock()
+		if err := r.regenerate(force); err != nil {
+			return err
+		}
+		return r.conclude(ctx)
+	})
+}
+
+func (r *run) removeTree(ctx context.Context, e *vendored.Entry, force bool) error {
+	if len(e.Tree) == 0 {
+		return nil
+	}
+	// A tree that is as locked can go without asking its upstream.
+	if e.Locked == nil || len(e.Changed()) > 0 {
+		_, saved, err := e.Secure(ctx, force)
+		if err != nil {
+			return err
+		}
+		r.saidSaved(e.Name, saved)
+	}
+	r.report.Say("removed %s", e.Path)
+	return r.Files.WriteTree(e.Path, nil)
+}
+
+// undeclare takes a subchart out of its parent's dependencies and values.
+func (r *run) undeclare(chart *config.Chart, e *vendored.Entry) error {
+	name := path.Base(e.Path)
+	if sub, err := dependency.Identify(e.Path, e.Tree); err == nil {
+		name = sub.Name
+	}
+	return r.editParent(chart, func(parent *dependency.Parent) error {
+		for _, entry := range parent.Named(name) {
+			err := r.editValues(chart.Path, func(values *yamlfile.Editor) error { return values.Delete(values.Root(), entry.Key()) })
+			if err != nil {
+				return err
+			}
+		}
+		return parent.Remove(name)
+	})
+}
+
+// unlist takes an entry out of the config, with its pins unless another entry shares them.
+func (r *run) unlist(editor *config.Editor, v *config.Vendor) error {
+	for _, pin := range r.pinsOf(v.Name) {
+		places := r.Config.Pins[pin]
+		var err error
+		if slices.ContainsFunc(places, func(p config.Place) bool { return p.Vendor != "" && p.Vendor != v.Name }) && len(places) > 2 {
+			err = editor.RemovePlace(pin, slices.IndexFunc(places, func(p config.Place) bool { return p.Vendor == v.Name }))
+		} else {
+			r.report.Say("removed the pin %s", pin)
+			err = editor.RemovePin(pin)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if i := slices.IndexFunc(r.Config.Charts, func(c config.Chart) bool { return c.Path == v.Path }); i >= 0 {
+		if err := editor.RemoveChart(i); err != nil {
+			return err
+		}
+	}
+	return editor.RemoveVendor(v.Name)
+}
+
+// saveUndo saves the patch that takes back what is planned for the files.
+func (r *run) saveUndo(name string, files []string) string {
+	planned, present := tree.Tree{}, tree.Tree{}
+	for _, file := range files {
+		now, _ := r.Files.ReadFile(file) // a missing file has no lines to lose
+		was, _ := r.Files.Unplanned().ReadFile(file)
+		planned[file], present[file] = tree.File{Data: now}, tree.File{Data: was}
+	}
+	return r.Save("undo-remove-"+name+".patch", patch.Diff(name, planned, present).Bytes())
+}
+
+// forgetAttributes removes the line that [run.keepBytesExact] wrote for a folder.
+func (r *run) forgetAttributes(dir string) {
+	old, err := r.Files.ReadFile(attributesFile)
+	if err != nil {
+		return
+	}
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(old))), func(line string) bool { return strings.TrimSpace(line) == attributeLine(dir) })
+	if text := strings.Join(lines, ""); strings.TrimSpace(text) == attributesComment {
+		r.Files.Remove(attributesFile)
+	} else {
+		r.Files.WriteFile(attributesFile, []byte(text))
+	}
+}
