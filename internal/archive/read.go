@@ -141,14 +141,14 @@ func (w *walker) follow(at, target string, hops *int) (string, error) {
 	return at, nil
 }
 
-// ReadDir is [Read] for the folder dir below root on disk.
-func ReadDir(root, dir string) (tree.Tree, error) {
-	opened, err := os.OpenRoot(root)
+// ReadDir is [Read] for a folder on disk.
+func ReadDir(dir string) (tree.Tree, error) {
+	opened, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
-	return Read(disk{opened}, ".", dir)
+	return Read(disk{opened}, ".", ".")
 }
 
 type disk struct{ root *os.Root }

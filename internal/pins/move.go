@@ -15,14 +15,9 @@ import (
 	"github.com/chartkit/chartkit/internal/textfile"
 )
 
-// Move returns the new content of every file that changes when the pin moves to version.
-// It leaves vendor places to [Project.VendorRequests], and image places to the next render.
-func (p Project) Move(name, version string) (map[string][]byte, error) {
-	files, _, err := p.MoveWithNotes(name, version)
-	return files, err
-}
-
-// MoveWithNotes is [Project.Move], and also says what is left to do or to look at, such as `go mod tidy`.
+// MoveWithNotes returns the new content of every file that changes when the pin moves
+// to version, and what is left to do or to look at, such as `go mod tidy`. It leaves
+// vendor places to [Project.VendorRequests], and image places to the next render.
 func (p Project) MoveWithNotes(name, version string) (map[string][]byte, []finding.Finding, error) {
 	pin, err := p.lookUp(name)
 	if err != nil {

@@ -32,7 +32,7 @@ func (r request) fetchLocal(locked string) (*Upstream, error) {
 		}
 		return nil, withoutPath(err)
 	case info.IsDir():
-		files, err := archive.ReadDir(name, ".")
+		files, err := archive.ReadDir(name)
 		return &Upstream{Tree: files}, err
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is neither a file nor a folder")

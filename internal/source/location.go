@@ -79,6 +79,7 @@ func locateWeb(scheme, rest string, v *config.Vendor) location {
 	l := location{kind: archiveURL}
 	l.address, l.dir = cutFolder(scheme, rest)
 	file, _, _ := strings.Cut(strings.ToLower(l.address), "?")
+	_, file, _ = strings.Cut(strings.TrimPrefix(file, scheme+"://"), "/")
 	isArchive := slices.Contains([]string{".tgz", ".gz", ".tar", ".zip", ".bz2", ".xz", ".zst"}, path.Ext(file))
 	if !isArchive && (v.Chart != "" || !strings.Contains(rest, placeholder)) {
 		return location{kind: helmRepository, address: scheme + "://" + rest, dir: ".", chart: cmp.Or(v.Chart, v.Name), ref: placeholder}
