@@ -49,6 +49,25 @@ func Short(a, b []byte, maxLines int) string {
 	return strings.Join(lines, "")
 }
 
+// Show returns the changed lines alone, marked - and +, and only the start of a long run.
+func Show(a, b []string) string {
+	const most = 8
+	var out strings.Builder
+	show := func(mark string, lines []string) {
+		for _, line := range lines[:min(len(lines), most)] {
+			out.WriteString(mark + strings.TrimRight(line, "\r\n") + "\n")
+		}
+		if len(lines) > most {
+			fmt.Fprintf(&out, "%s... %d more lines\n", mark, len(lines)-most)
+		}
+	}
+	for _, e := range Lines(a, b) {
+		show("-", a[e.A0:e.A1])
+		show("+", b[e.B0:e.B1])
+	}
+	return out.String()
+}
+
 func label(heading string) string {
 	const width = 80
 	return strings.TrimRight(" "+strings.ToValidUTF8(heading[:min(width, len(heading))], ""), " \t\r\n")

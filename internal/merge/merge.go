@@ -1,52 +1,114 @@
-// Package merge combines our edits to a file with upstream's.
+// Package merge combines our edits to one text file with upstream's.
+//
+// It pairs the lines of each side with the base, and cuts the file into chunks.
+// A chunk that both sides changed goes to the rules in rules.go. The guards in
+// guards.go then look at the whole result, and turn what they doubt into conflicts.
+//
+// Invariants:
+//   - Merging with an unchanged side gives the other side.
+//   - Whatever a plain three-way merge would stop on has a [Note], settled or not.
+//   - If both sides parse, so does a result without conflicts.
 package merge
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/diff"
+	"github.com/chartkit/chartkit/internal/outline"
 )
 
-// Chunk is a stretch of the merged file.
-type Chunk struct {
-	Lines              []string // for a conflict, ours
-	Base, Ours, Theirs []string
-	Conflict           bool
-	Rule, Why          string
+// Side is one party to a merge.
+type Side int
+
+// The sides.
+const (
+	Neither Side = iota
+	Ours
+	Theirs
+)
+
+// Options steer a merge.
+type Options struct {
+	Kind   outline.Kind
+	Prefer Side // takes a scalar that both sides changed
+	Labels Labels
 }
 
-// Lines merges.
-func Lines(base, ours, theirs []string) []Chunk {
-	var chunks []Chunk
-	mine, other := diff.Lines(base, ours), diff.Lines(base, theirs)
-	at, o, t := 0, 0, 0
-	for len(mine)+len(other) > 0 {
-		from := len(base)
-		if len(mine) > 0 {
-			from = mine[0].A0
-		}
-		if len(other) > 0 {
-			from = min(from, other[0].A0)
-		}
-		to, o0, t0 := from, from+o, from+t
-		for {
-			if len(mine) > 0 && mine[0].A0 <= to {
-				to, o, mine = max(to, mine[0].A1), mine[0].B1-mine[0].A1, mine[1:]
-			} else if len(other) > 0 && other[0].A0 <= to {
-				to, t, other = max(to, other[0].A1), other[0].B1-other[0].A1, other[1:]
-			} else {
-				break
-			}
-		}
-		c := Chunk{Base: base[from:to], Ours: ours[o0 : to+o], Theirs: theirs[t0 : to+t]}
-		c.Lines = c.Ours
-		if slices.Equal(c.Base, c.Ours) {
-			c.Lines = c.Theirs
-		} else if !slices.Equal(c.Base, c.Theirs) && !slices.Equal(c.Ours, c.Theirs) {
-			c.Conflict, c.Rule, c.Why = true, "overlap", "both sides changed these lines"
-		}
-		chunks = append(chunks, Chunk{Lines: base[at:from]}, c)
-		at = to
+// Labels follow the conflict markers.
+type Labels struct{ Ours, Base, Theirs string }
+
+// Outcome classifies a note.
+type Outcome int
+
+// The outcomes.
+const (
+	Resolved Outcome = iota
+	Absorbed
+	Doubted // settled, but worth a look
+	Conflict
+)
+
+// Note is one place where more than a three-way merge was needed.
+type Note struct {
+	Outcome Outcome
+	Line    int    // from 1; in Marked for a conflict, else in Data
+	Rule    string // the rule, or the cause of a conflict
+	Message string
+	Detail  string
+}
+
+// Result is a merged file.
+type Result struct {
+	Data   []byte // with our side of each conflict
+	Marked []byte // with diff3 markers; nil without conflicts
+	Notes  []Note
+}
+
+// version is one side of the merge, aligned with the base.
+type version struct {
+	*outline.File
+	outline.Alignment
+}
+
+type merger struct {
+	Options
+	base         *outline.File
+	ours, theirs version
+	chunks       []*chunk
+	early        []earlyNote
+}
+
+// File merges the changes from base to ours with those from base to theirs.
+func File(base, ours, theirs []byte, opts Options) Result {
+	switch {
+	case bytes.Equal(base, ours):
+		return Result{Data: theirs}
+	case bytes.Equal(base, theirs):
+		return Result{Data: ours}
 	}
-	return append(chunks, Chunk{Lines: base[at:]})
+	texts, form := normalize(base, ours, theirs)
+	m := &merger{Options: opts, base: outline.New(opts.Kind, diff.Split(texts[0]))}
+	m.ours, m.theirs = m.version(diff.Split(texts[1])), m.version(diff.Split(texts[2]))
+	m.followMoves()
+	m.followVersions()
+	m.cut()
+	for _, c := range m.chunks {
+		m.settle(c)
+	}
+	m.guard()
+	result := m.render(form)
+	slices.SortStableFunc(result.Notes, func(a, b Note) int { return cmp.Compare(a.Line, b.Line) })
+	return result
+}
+
+func (m *merger) version(raw []string) version {
+	f := outline.New(m.Kind, raw)
+	return version{f, outline.Align(m.base, f)}
+}
+
+// changed reports whether line i of v is new or differs from the base.
+func (m *merger) changed(v version, i int) bool {
+	return v.From[i] < 0 || v.Raw[i] != m.base.Raw[v.From[i]]
 }

@@ -16,19 +16,17 @@ const (
 	minLead = 0.1
 )
 
-// renames returns the new path of each file among wanted that from has and to
-// holds under another name. Two files are paired only where each is clearly the
-// other's best match, since the templates of a chart resemble each other.
-func renames(from, to tree.Tree, wanted []string) map[string]string {
+// renames returns the new path of each file that from has and to holds under
+// another name. Two files are paired only where each is clearly the other's best
+// match, since the templates of a chart resemble each other.
+func renames(from, to tree.Tree) map[string]string {
 	found := map[string]string{}
-	if !slices.ContainsFunc(wanted, func(name string) bool { return has(from, name) && !has(to, name) }) {
+	gone := fingerprints(from, to)
+	if len(gone) == 0 {
 		return found
 	}
-	gone, added := fingerprints(from, to), fingerprints(to, from)
+	added := fingerprints(to, from)
 	for _, old := range gone {
-		if !slices.Contains(wanted, old.path) {
-			continue
-		}
 		if match := old.closest(added); match != nil && match.closest(gone) == old {
 			found[old.path] = match.path
 		}

@@ -1,0 +1,228 @@
+package merge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/outline"
+)
+
+// bothInsert keeps what both sides add at one point, where the order cannot
+// matter: whole defines, keys, or the named items of a list that is a set. The
+// guards refuse any that both sides add.
+func bothInsert(m *merger, c *chunk) bool {
+	if c.base.len() > 0 || m.Kind != outline.YAML && m.Kind != outline.Template {
+		return false
+	}
+	// Both may open the same new map, and fill it with different keys.
+	ours, theirs := c.ours, c.theirs
+	var shared []line
+	for ours.len() > 1 && theirs.len() > 1 && m.ours.Raw[ours.from] == m.theirs.Raw[theirs.from] && opensMap(m.ours.Lines[ours.from]) {
+		shared = append(shared, line{m.ours.Raw[ours.from], ours.from, theirs.from})
+		ours.from, theirs.from = ours.from+1, theirs.from+1
+	}
+	ourDepth, ok := entries(m.ours.File, ours)
+	theirDepth, also := entries(m.theirs.File, theirs)
+	if !ok || !also {
+		return false
+	}
+	first, second := m.fromTheirs(theirs), m.fromOurs(ours)
+	if ourDepth > theirDepth && theirDepth >= 0 {
+		first, second = second, first // ours goes on with the block above
+	}
+	return c.set(slices.Concat(shared, first, second), Resolved, "both-insert", "kept the entries that both sides add here")
+}
+
+func opensMap(l outline.Line) bool { return l.Key != "" && l.Value == "" && !l.Item }
+
+// entries reports whether s holds only whole entries whose order is free, and
+// returns the depth of the first. That is -1 for defines and comments.
+func entries(f *outline.File, s span) (depth int, ok bool) {
+	depth = -1
+	for _, l := range s.lines(f) {
+		switch {
+		case l.Silent() || l.Define != "" && f.Lines[s.from].Blocks == 0:
+		case l.Parent >= s.from || l.Keyword != "" && l.Depth < 0:
+		case l.Key == "" || l.Item && !isSet(f, l):
+			return 0, false
+		case depth < 0:
+			depth = l.Depth
+		}
+	}
+	return depth, outline.Balanced(s.lines(f))
+}
+
+// isSet reports whether item has a name, in a list that Kubernetes reads by name.
+func isSet(f *outline.File, item outline.Line) bool {
+	return item.Label != "" && item.Parent >= 0 &&
+		slices.Contains([]string{"env", "imagePullSecrets", "ports", "volumeMounts", "volumes"}, f.Lines[item.Parent].Key)
+}
+
+// bothDelete deletes what either side deletes, where neither adds anything.
+func bothDelete(m *merger, c *chunk) bool {
+	adds := func(e outline.Edit) bool { return e.B0 < e.B1 }
+	if slices.ContainsFunc(slices.Concat(c.mine, c.other), adds) || !outline.Balanced(c.base.lines(m.base)) || m.movedByUpstream(c) {
+		return false
+	}
+	return c.set(nil, Resolved, "both-delete", "both sides delete lines here")
+}
+
+// movedByUpstream reports whether upstream has added elsewhere a key that we delete in c.
+func (m *merger) movedByUpstream(c *chunk) bool {
+	return slices.ContainsFunc(c.mine, func(e outline.Edit) bool {
+		return slices.ContainsFunc(m.base.Lines[e.A0:e.A1], func(l outline.Line) bool {
+			return l.Label != "" && m.adds(m.theirs, func(added outline.Line) bool { return added.ID() == l.ID() })
+		})
+	})
+}
+
+// adds reports whether v has a line without counterpart in the base that matches.
+func (m *merger) adds(v version, match func(outline.Line) bool) bool {
+	return slices.ContainsFunc(v.Edits, func(e outline.Edit) bool {
+		return !e.Paired && slices.ContainsFunc(v.Lines[e.B0:e.B1], match)
+	})
+}
+
+// deletedKey keeps deleted a key whose value upstream changed.
+func deletedKey(m *merger, c *chunk) bool {
+	if len(c.mine) != 1 || c.mine[0].Paired || c.mine[0].A0 != c.base.from || c.mine[0].A1 != c.base.to {
+		return false
+	}
+	// In a template, what we put in place of a key may well be built from its old value.
+	if m.Kind != outline.YAML && (m.Kind != outline.Template || c.ours.len() > 0) {
+		return false
+	}
+	var names []string
+	for _, e := range c.other {
+		if silent(m.base.Lines[e.A0:e.A1]) && silent(m.theirs.Lines[e.B0:e.B1]) {
+			continue
+		}
+		key := m.changedKey(c, e)
+		if key < 0 || m.movedByUs(key) {
+			return false
+		}
+		if name := m.base.Dotted(key); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return len(names) > 0 && c.set(m.fromOurs(c.ours), Resolved, "deleted-key", "upstream changed "+strings.Join(names, ", ")+", which stays deleted")
+}
+
+// changedKey returns the key in c whose value is all that upstream's edit e changes, or -1.
+func (m *merger) changedKey(c *chunk, e outline.Edit) int {
+	if e.Paired && m.base.Lines[e.A0].Key != "" && m.base.Lines[e.A0].ID() == m.theirs.Lines[e.B0].ID() {
+		return e.A0
+	}
+	if m.Kind != outline.YAML {
+		return -1
+	}
+	// Otherwise every line must lie below a key that we delete.
+	key := -1
+	for i := e.A0; i < e.A1; i++ {
+		if l := m.base.Lines[i]; !l.Silent() {
+			if key = l.Parent; key < c.base.from {
+				return -1
+			}
+		}
+	}
+	for i := e.B0; i < e.B1; i++ {
+		if l := m.theirs.Lines[i]; !l.Silent() && l.Parent < e.B0 {
+			if l.Parent < c.theirs.from || m.theirs.From[l.Parent] < 0 {
+				return -1
+			}
+			key = m.theirs.From[l.Parent]
+		}
+	}
+	return key
+}
+
+// movedByUs reports whether the line that we delete, or its value, lives on in a line that we add.
+func (m *merger) movedByUs(key int) bool {
+	const distinctive = 6 // longer than true, false and most numbers
+	old := m.base.Lines[key]
+	return m.adds(m.ours, func(l outline.Line) bool {
+		return !l.Silent() && (l.Text == old.Text || len(old.Value) >= distinctive && l.Value == old.Value)
+	})
+}
+
+func silent(lines []outline.Line) bool {
+	return !slices.ContainsFunc(lines, func(l outline.Line) bool { return !l.Silent() })
+}
+
+// commentsOnly lets our deletion or replacement stand where upstream changed only comments and blank lines in it.
+func commentsOnly(m *merger, c *chunk) bool {
+	if len(c.mine) != 1 || c.mine[0].Paired || m.Kind != outline.YAML && m.Kind != outline.Template {
+		return false
+	}
+	for _, e := range c.other {
+		if !silent(m.base.Lines[e.A0:e.A1]) || !silent(m.theirs.Lines[e.B0:e.B1]) || c.ours.len() > 0 && e.B0 < e.B1 {
+			return false
+		}
+	}
+	return c.mine[0].A0 == c.base.from && c.mine[0].A1 == c.base.to &&
+		c.set(m.fromOurs(c.ours), Resolved, "deleted-comment", "upstream changed only comments that the patch removes")
+}
+
+// reindented shifts the lines that we add by as much as upstream shifted the block around them.
+func reindented(m *merger, c *chunk) bool {
+	first := slices.IndexFunc(c.ours.lines(m.ours.File), func(l outline.Line) bool { return l.Depth >= 0 })
+	if c.mine[0].Paired || first < 0 || !c.region.contested() {
+		return false
+	}
+	by := m.shiftNear(c.ours.from + first)
+	if by == 0 {
+		return false
+	}
+	shifted, ok := shift(c.ours.raw(m.ours.File), by)
+	if !ok {
+		m.stop(c, "indent", "upstream re-indented this block, and the lines that the patch adds cannot simply follow")
+		return true
+	}
+	for i := range c.result {
+		c.result[i].text = shifted[i]
+	}
+	return c.set(c.result, Resolved, "reindent", "re-indented our lines with upstream's block")
+}
+
+// shiftNear returns how far upstream shifted the nearest sibling of our line i, or else its parent.
+func (m *merger) shiftNear(i int) int {
+	l := m.ours.Lines[i]
+	moved := func(k int) (int, bool) {
+		if at := across(m.ours, m.theirs, k); at >= 0 {
+			return m.theirs.Lines[at].Indent - m.base.Lines[m.ours.From[k]].Indent, true
+		}
+		return 0, false
+	}
+	for _, step := range []int{-1, 1} {
+		for k := i + step; k > l.Parent && k < len(m.ours.Lines); k += step {
+			near := m.ours.Lines[k]
+			if near.Depth >= 0 && near.Depth < l.Depth {
+				break
+			}
+			if by, ok := moved(k); ok && near.Depth == l.Depth && near.Label != "" {
+				return by
+			}
+		}
+	}
+	if l.Parent < 0 {
+		return 0
+	}
+	by, _ := moved(l.Parent)
+	return by
+}
+
+// shift indents lines by a number of spaces. It cannot shift the output of indent or nindent.
+func shift(lines []string, by int) ([]string, bool) {
+	shifted := slices.Clone(lines)
+	for i, text := range lines {
+		indent, rest := cutIndent(text)
+		switch {
+		case by == 0 || strings.TrimSpace(rest) == "" || indent == "" && strings.HasPrefix(rest, "{{-") && !strings.Contains(rest, "indent "):
+		case len(indent)+by < 0 || strings.Contains(rest, "indent ") || strings.Contains(indent, "\t"):
+			return nil, false
+		default:
+			shifted[i] = strings.Repeat(" ", len(indent)+by) + rest
+		}
+	}
+	return shifted, true
+}

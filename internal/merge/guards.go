@@ -1,0 +1,216 @@
+package merge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/outline"
+)
+
+// draft is the result so far, outlined.
+type draft struct {
+	*outline.File
+	origin []line
+	owner  []*chunk
+}
+
+func (m *merger) draft() draft {
+	var d draft
+	var raw []string
+	for _, c := range m.chunks {
+		for _, l := range c.result {
+			raw, d.origin, d.owner = append(raw, l.text), append(d.origin, l), append(d.owner, c)
+		}
+	}
+	d.File = outline.New(m.Kind, raw)
+	return d
+}
+
+// guard turns into conflicts what merges as text but not as structure. That
+// includes some of what git merges cleanly.
+func (m *merger) guard() {
+	m.guardNesting()
+	if m.Kind != outline.Prose && m.Kind != outline.Other {
+		m.guardRepeats(m.draft())
+		d := m.draft()
+		m.guardParents(d)
+		m.guardPlaces(d)
+		m.guardScopes(d)
+	}
+	m.guardSyntax()
+}
+
+// doubt stops the region of c, unless a person must look at it anyway.
+func (m *merger) doubt(c *chunk, cause, message string) {
+	if c.region != nil && !c.region.conflicted() {
+		m.stopRegion(c, cause, message)
+	}
+}
+
+// guardNesting stops where one side opens or ends a template block right beside
+// the other's edit, which could belong on either side of it.
+func (m *merger) guardNesting() {
+	reshapes := func(v version, edits []outline.Edit) bool {
+		return slices.ContainsFunc(edits, func(e outline.Edit) bool {
+			old, new := m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]
+			if e.Paired {
+				return old[0].Opens != new[0].Opens || old[0].Closes != new[0].Closes
+			}
+			return !outline.Balanced(old) || !outline.Balanced(new)
+		})
+	}
+	for _, c := range m.chunks {
+		if c.outcome != Absorbed && (reshapes(m.ours, c.mine) || reshapes(m.theirs, c.other)) && c.region.contested() && !m.onlyAbsorbed(c.region) {
+			if c.outcome == Conflict && len(c.region.chunks) == 1 {
+				continue
+			}
+			m.stopRegion(c, "nesting", "one side changed the if, else or end blocks where the other edits")
+		}
+	}
+}
+
+// onlyAbsorbed reports whether upstream has made every edit of ours in r.
+func (m *merger) onlyAbsorbed(r *region) bool {
+	return !slices.ContainsFunc(r.chunks, func(c *chunk) bool { return len(c.mine) > 0 && c.outcome != Absorbed })
+}
+
+// guardParents stops where edits side by side give a line another parent than
+// its author meant, or change a value both at its key and below it.
+func (m *merger) guardParents(d draft) {
+	check := func(i int, v, other version, at func(line) int) {
+		own := at(d.origin[i])
+		if own < 0 || !m.changed(v, own) {
+			return
+		}
+		parent, meant := d.Lines[i].Parent, v.Lines[own].Parent
+		switch {
+		case parent >= 0 && at(d.origin[parent]) == meant && meant >= 0:
+			if was := v.From[meant]; was >= 0 && other.To[was] >= 0 && !v.Lines[meant].Item &&
+				other.Lines[other.To[was]].Value != m.base.Lines[was].Value && other.Lines[other.To[was]].Value != v.Lines[meant].Value {
+				m.doubt(d.owner[i], "overlap", "both sides changed the value of "+v.Dotted(meant))
+			}
+		case d.Lines[i].Path != v.Lines[own].Path:
+			m.doubt(d.owner[i], "structure", fmt.Sprintf("merged, `%s` would fall into another block", d.Lines[i].Text))
+		}
+	}
+	for i, c := range d.owner {
+		if d.Lines[i].Depth >= 0 && c.region.contested() {
+			check(i, m.ours, m.theirs, func(l line) int { return l.ours })
+			check(i, m.theirs, m.ours, func(l line) int { return l.theirs })
+		}
+	}
+}
+
+// guardPlaces stops where our edit lands in a block that only resembles ours,
+// while upstream still has ours elsewhere.
+func (m *merger) guardPlaces(d draft) {
+	remains := map[outline.Place]bool{}
+	for i := range m.theirs.Lines {
+		remains[m.theirs.Place(i)] = true
+	}
+	const message = "the edit would land in a similar block, while upstream has the patched one elsewhere"
+	for i, l := range d.origin {
+		if l.ours >= 0 && d.Lines[i].Depth >= 0 && m.changed(m.ours, l.ours) {
+			if meant := m.ours.Place(l.ours); meant != d.Place(i) && remains[meant] {
+				m.doubt(d.owner[i], "wrong-block", message)
+			}
+		}
+	}
+	for _, c := range m.chunks {
+		for i := c.base.from; i < c.base.to && len(c.mine) > 0; i++ {
+			if to := m.theirs.To[i]; to >= 0 && m.ours.To[i] < 0 && m.base.Lines[i].Depth >= 0 {
+				if meant := m.base.Place(i); meant != m.theirs.Place(to) && remains[meant] {
+					m.doubt(c, "wrong-block", message)
+				}
+			}
+		}
+	}
+}
+
+// guardScopes stops where one side's with or range changes the dot under the other's new line.
+func (m *merger) guardScopes(d draft) {
+	for i, l := range d.origin {
+		moved := func(v version, own int) bool {
+			return own >= 0 && m.changed(v, own) && v.Lines[own].Scopes != d.Lines[i].Scopes && outline.UsesRoot(v.Raw[own])
+		}
+		if (moved(m.ours, l.ours) || moved(m.theirs, l.theirs)) && !m.conflicted() {
+			m.doubt(d.owner[i], "scope", "the other side's with or range block changes what the dot means in this line")
+		}
+	}
+}
+
+func (m *merger) conflicted() bool {
+	return slices.ContainsFunc(m.chunks, func(c *chunk) bool { return c.outcome == Conflict })
+}
+
+// guardRepeats finds the keys, items and defines that both sides add in
+// different places. Ours is dropped where it is identical, and else stops.
+func (m *merger) guardRepeats(d draft) {
+	type slot struct {
+		doc, parent int
+		label       string
+	}
+	slotOf := func(l outline.Line) slot {
+		if l.Keyword == "define" {
+			return slot{label: "define " + l.Define}
+		}
+		return slot{l.Doc, l.Parent, l.Label}
+	}
+	added := map[slot]int{}
+	for i, l := range d.origin {
+		if s := slotOf(d.Lines[i]); s.label != "" && l.theirs >= 0 && (l.ours < 0 || m.ours.Lines[l.ours].Label != d.Lines[i].Label) {
+			added[s] = l.theirs
+		}
+	}
+	for i, l := range d.origin {
+		s, c := slotOf(d.Lines[i]), d.owner[i]
+		twin, ok := added[s]
+		if !ok || l.ours < 0 || c.outcome == Absorbed || !m.changed(m.ours, l.ours) || l.theirs >= 0 && m.theirs.Lines[l.theirs].Label == d.Lines[i].Label {
+			continue
+		}
+		if len(c.other) == 0 && c.base.len() == 0 && m.copied(c.ours, twin-l.ours) {
+			c.set(nil, Absorbed, "absorbed", fmt.Sprintf("upstream now has these lines, at its line %d", twin+1))
+		} else {
+			m.doubt(c, "duplicate", fmt.Sprintf("both sides add `%s`; upstream has it at its line %d", s.label, twin+1))
+		}
+	}
+}
+
+// copied reports whether upstream has our lines in s, a given number of lines further on.
+func (m *merger) copied(s span, offset int) bool {
+	for s.len() > 0 && m.ours.Lines[s.from].Text == "" {
+		s.from++
+	}
+	for s.len() > 0 && m.ours.Lines[s.to-1].Text == "" {
+		s.to--
+	}
+	at := span{s.from + offset, s.to + offset}
+	return at.from >= 0 && at.to <= len(m.theirs.Raw) && slices.Equal(s.raw(m.ours.File), at.raw(m.theirs.File)) && m.sameEntries(s, at.from)
+}
+
+// guardSyntax stops at our edit nearest to the fault, where two valid sides merge into an invalid file.
+func (m *merger) guardSyntax() {
+	check := func(raw []string) *outline.Fault { return outline.Check(m.Kind, []byte(strings.Join(raw, ""))) }
+	if m.conflicted() {
+		return
+	}
+	d := m.draft()
+	fault := check(d.Raw)
+	if fault == nil || check(m.ours.Raw) != nil || check(m.theirs.Raw) != nil && len(m.early) == 0 {
+		return
+	}
+	var nearest *chunk
+	at, least := 1, 0
+	for _, c := range m.chunks {
+		distance := max(at-fault.Line, fault.Line-at-len(c.result), 0)
+		if len(c.mine) == 0 {
+			distance += len(d.Raw) + 1
+		}
+		if c.region != nil && (nearest == nil || distance < least) {
+			nearest, least = c, distance
+		}
+		at += len(c.result)
+	}
+	m.stopRegion(nearest, "syntax", "the merged file does not parse: "+fault.Cause)
+}

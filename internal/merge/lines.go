@@ -1,0 +1,173 @@
+package merge
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/diff"
+	"github.com/chartkit/chartkit/internal/outline"
+	"github.com/chartkit/chartkit/internal/vertext"
+)
+
+// triple is one line that both sides changed.
+type triple struct {
+	base, ours, theirs string
+	name               string // its dotted key
+	kind               outline.Kind
+	prose              bool // only people read it
+	scalar             bool // a key with a plain value on every side
+	prefer             Side
+}
+
+// A lineRule returns the merged line, or the zero verdict.
+type lineRule func(t triple) (string, verdict)
+
+func (m *merger) triple(c *chunk) (triple, bool) {
+	if c.base.len() != 1 || c.ours.len() != 1 || c.theirs.len() != 1 {
+		return triple{}, false
+	}
+	b, o, t := c.base.from, c.ours.from, c.theirs.from
+	key := m.base.Lines[b].Key
+	scalar := func(f *outline.File, i int) bool {
+		return key != "" && f.Lines[i].Key == key && !f.HasChildren(i) && (m.Kind != outline.Template || !strings.Contains(f.Raw[i], "{{"))
+	}
+	return triple{
+		base: m.base.Raw[b], ours: m.ours.Raw[o], theirs: m.theirs.Raw[t],
+		name: m.base.Dotted(b), kind: m.Kind, prefer: m.Prefer,
+		prose:  m.Kind == outline.Prose || m.base.Lines[b].Comment && m.ours.Lines[o].Comment && m.theirs.Lines[t].Comment,
+		scalar: scalar(m.base, b) && scalar(m.ours.File, o) && scalar(m.theirs.File, t),
+	}, true
+}
+
+func onLine(merge lineRule) rule {
+	return func(m *merger, c *chunk) bool {
+		t, ok := m.triple(c)
+		if !ok {
+			return false
+		}
+		text, v := merge(t)
+		return v.rule != "" && c.set([]line{{text, c.ours.from, c.theirs.from}}, v.outcome, v.rule, v.message)
+	}
+}
+
+// pick merges one part of a line that at most one side changed.
+func pick[T comparable](base, ours, theirs T) (T, bool) {
+	if ours == base {
+		return theirs, true
+	}
+	return ours, theirs == base || theirs == ours
+}
+
+func cutIndent(text string) (indent, rest string) {
+	rest = strings.TrimLeft(text, " \t")
+	return text[:len(text)-len(rest)], rest
+}
+
+var actionPadding = regexp.MustCompile(`(\{\{-?)[ \t]*|[ \t]*(-?\}\})`)
+
+// whitespace merges a line where one side changed only its indent, the space at
+// its end, or the space just inside {{ and }}.
+func whitespace(t triple) (string, verdict) {
+	baseIndent, base := cutIndent(t.base)
+	ourIndent, ours := cutIndent(t.ours)
+	theirIndent, theirs := cutIndent(t.theirs)
+	squeeze := func(text string) string {
+		if t.kind == outline.Template {
+			text = actionPadding.ReplaceAllString(text, "$1$2")
+		}
+		return strings.TrimSpace(text)
+	}
+	indent, ok := pick(baseIndent, ourIndent, theirIndent)
+	text, agreed := pick(squeeze(base), squeeze(ours), squeeze(theirs))
+	if !ok || !agreed {
+		return "", verdict{}
+	}
+	if text == squeeze(theirs) {
+		ours = theirs
+	}
+	// The argument of indent counts from the margin, and would have to move too.
+	if baseIndent != indent && strings.Contains(ours, "indent ") {
+		return "", verdict{}
+	}
+	return indent + ours, verdict{Resolved, "whitespace", "one side changed only the spacing of this line"}
+}
+
+// comment merges a YAML line where one side changed the value and the other the comment after it.
+func comment(t triple) (string, verdict) {
+	if !t.scalar {
+		return "", verdict{}
+	}
+	var code, remark [3]string
+	for i, text := range []string{t.base, t.ours, t.theirs} {
+		code[i], remark[i] = outline.CutComment(strings.TrimRight(text, "\r\n"))
+	}
+	value, ok := pick(code[0], code[1], code[2])
+	after, agreed := pick(remark[0], remark[1], remark[2])
+	if !ok || !agreed {
+		return "", verdict{}
+	}
+	ending := t.theirs[len(code[2])+len(remark[2]):]
+	return value + after + ending, verdict{Resolved, "comment", "one side changed only the comment after " + t.name}
+}
+
+// newVersion moves the version in our line where upstream changed nothing but that version.
+func newVersion(t triple) (string, verdict) {
+	moves, only := vertext.Moves(t.base, t.theirs)
+	// A digest may go with the version, as long as our line pins none.
+	moves = slices.DeleteFunc(moves, func(m vertext.Move) bool { return vertext.HasDigest(m.Old) })
+	if !only || len(moves) != 1 || vertext.HasDigest(t.ours) {
+		return "", verdict{}
+	}
+	move := moves[0]
+	suffix := move.Suffix(t.ours)
+	if vertext.Index(t.ours, move.Old) < 0 || suffix != "" && !move.Plain() || vertext.Index(t.theirs, move.Old) >= 0 {
+		return "", verdict{}
+	}
+	if strings.ContainsAny(suffix, "0123456789") {
+		return move.Apply(t.ours), verdict{Doubted, "version", fmt.Sprintf("moved our %s to %s with upstream, but its suffix may belong to the old version", move.Old+suffix, move.New+suffix)}
+	}
+	return move.Apply(t.ours), verdict{Resolved, "version", fmt.Sprintf("moved the version in our line from %s to %s with upstream", move.Old, move.New)}
+}
+
+var proseWord = regexp.MustCompile(`\s+|\S+`)
+
+// separateWords merges a line of prose where the two sides changed different words.
+func separateWords(t triple) (string, verdict) {
+	if !t.prose {
+		return "", verdict{}
+	}
+	split := func(text string) []string { return proseWord.FindAllString(text, -1) }
+	base, ours, theirs := split(t.base), split(t.ours), split(t.theirs)
+	mine, other := diff.Lines(base, ours), diff.Lines(base, theirs)
+	var out []string
+	at := 0
+	for len(mine)+len(other) > 0 {
+		if len(mine) == 0 || len(other) > 0 && other[0].A0 < mine[0].A0 {
+			mine, other, ours, theirs = other, mine, theirs, ours
+		}
+		e := mine[0]
+		// A whole word must stand between the edits.
+		if len(other) > 0 && other[0].A0 < e.A1+2 {
+			return "", verdict{}
+		}
+		out = append(append(out, base[at:e.A0]...), ours[e.B0:e.B1]...)
+		at, mine = e.A1, mine[1:]
+	}
+	return strings.Join(append(out, base[at:]...), ""), verdict{Resolved, "words", "the two sides changed different words of this line"}
+}
+
+// preferred takes the side that the user chose for a scalar that both changed.
+func preferred(t triple) (string, verdict) {
+	ours, theirs := strings.TrimSpace(t.ours), strings.TrimSpace(t.theirs)
+	ourIndent, _ := cutIndent(t.ours)
+	theirIndent, _ := cutIndent(t.theirs)
+	switch {
+	case !t.scalar || t.prefer == Neither || ourIndent != theirIndent:
+		return "", verdict{}
+	case t.prefer == Ours:
+		return t.ours, verdict{Resolved, "prefer", fmt.Sprintf("kept our `%s` over upstream's `%s`, as preferred", ours, theirs)}
+	}
+	return t.theirs, verdict{Resolved, "prefer", fmt.Sprintf("took upstream's `%s` over our `%s`, as preferred", theirs, ours)}
+}

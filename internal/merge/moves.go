@@ -1,0 +1,156 @@
+package merge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/diff"
+	"github.com/chartkit/chartkit/internal/outline"
+	"github.com/chartkit/chartkit/internal/vertext"
+)
+
+// earlyNote tells of a change that was made to one side before the file was cut into chunks.
+type earlyNote struct {
+	Note
+	side Side
+	at   int // the line on that side
+}
+
+// followMoves makes each of our edits whose lines upstream moved at their new
+// place, and takes it out of our side.
+func (m *merger) followMoves() {
+	type move struct {
+		diff.Edit // from upstream's lines to ours
+		lines     []string
+	}
+	var moves []move
+	ours := slices.Clone(m.ours.Raw)
+	for _, e := range slices.Backward(m.ours.Edits) {
+		at, by, ok := m.destination(e)
+		to := diff.Edit{A0: at, A1: at + e.A1 - e.A0}
+		if !ok || slices.ContainsFunc(moves, func(o move) bool { return o.A0 < to.A1 && to.A0 < o.A1 }) {
+			continue
+		}
+		if lines, ok := shift(m.ours.Raw[e.B0:e.B1], by); ok {
+			moves = append(moves, move{to, lines})
+			ours = slices.Replace(ours, e.B0, e.B1, m.base.Raw[e.A0:e.A1]...)
+		}
+	}
+	if len(moves) == 0 {
+		return
+	}
+	slices.Reverse(moves)
+	slices.SortStableFunc(moves, func(a, b move) int { return a.A0 + a.A1 - b.A0 - b.A1 })
+	var theirs []string
+	done := 0
+	for _, mv := range moves {
+		theirs = append(theirs, m.theirs.Raw[done:mv.A0]...)
+		note := Note{Rule: "moved", Message: "followed the lines that upstream moved", Detail: diff.Show(m.theirs.Raw[mv.A0:mv.A1], mv.lines)}
+		m.early = append(m.early, earlyNote{note, Theirs, len(theirs)})
+		theirs, done = append(theirs, mv.lines...), mv.A1
+	}
+	m.ours, m.theirs = m.version(ours), m.version(append(theirs, m.theirs.Raw[done:]...))
+}
+
+// destination returns where upstream has put the lines of our edit e, and how
+// far it indented them. A move is sure where the lines are gone from their old
+// place, and are known at one new place by their key or by their neighbours.
+func (m *merger) destination(e outline.Edit) (at, by int, ok bool) {
+	own := span{e.A0, e.A1}
+	around := span{max(e.A0-1, 0), min(e.A1+1, len(m.base.Raw))}
+	gone := own
+	if own.len() == 0 {
+		gone = around
+	}
+	if gone.len() == 0 || slices.ContainsFunc(m.theirs.To[gone.from:gone.to], func(to int) bool { return to >= 0 }) {
+		return 0, 0, false
+	}
+	for _, window := range []span{around, gone} {
+		first := slices.IndexFunc(window.lines(m.base), func(l outline.Line) bool { return l.Label != "" })
+		found := occurrences(m.theirs.File, m.base, window, window != around)
+		if first < 0 || len(found) != 1 || len(occurrences(m.base, m.base, window, window != around)) != 1 {
+			continue
+		}
+		offset := found[0] - window.from
+		old, new := m.base.Lines[window.from+first], m.theirs.Lines[found[0]+first]
+		taken := slices.ContainsFunc(m.theirs.From[gone.from+offset:gone.to+offset], func(from int) bool { return from >= 0 })
+		if !taken && old.Scopes == new.Scopes && old.Define == new.Define && parentLabel(m.base, old) == parentLabel(m.theirs.File, new) {
+			return e.A0 + offset, new.Indent - old.Indent, true
+		}
+	}
+	return 0, 0, false
+}
+
+func parentLabel(f *outline.File, l outline.Line) string {
+	if l.Parent < 0 {
+		return ""
+	}
+	return f.Lines[l.Parent].Label
+}
+
+// occurrences returns where f has the lines of from in s, indentation aside, and if asked only in the same place.
+func occurrences(f, from *outline.File, s span, samePlace bool) []int {
+	var found []int
+	for at := 0; at+s.len() <= len(f.Lines); at++ {
+		same := true
+		for k := 0; same && k < s.len(); k++ {
+			same = f.Lines[at+k].Text == from.Lines[s.from+k].Text && (!samePlace || f.Place(at+k) == from.Place(s.from+k))
+		}
+		if same {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// followVersions handles a version that we moved to other keys. Where upstream
+// changes it at the key that we deleted, it changes at ours.
+func (m *merger) followVersions() {
+	if m.Kind != outline.YAML {
+		return
+	}
+	ours := slices.Clone(m.ours.Raw)
+	for _, e := range m.theirs.Edits {
+		move, ok := m.movedVersion(e)
+		if !ok {
+			continue
+		}
+		value := strings.Trim(m.base.Lines[e.A0].Value, `"'`)
+		for i, l := range m.ours.Lines {
+			if m.ours.From[i] >= 0 || l.Key == "" || strings.Trim(l.Value, `"'`) != value || ours[i] != m.ours.Raw[i] || m.pinsDigest(l) {
+				continue
+			}
+			ours[i] = move.Apply(ours[i])
+			message := fmt.Sprintf("moved %s from %s to %s, as upstream moved the %s that it replaces", m.ours.Dotted(i), move.Old, move.New, m.base.Dotted(e.A0))
+			m.early = append(m.early, earlyNote{Note{Rule: "version", Message: message, Detail: diff.Show(m.ours.Raw[i:i+1], ours[i:i+1])}, Ours, i})
+		}
+	}
+	if !slices.Equal(ours, m.ours.Raw) {
+		m.ours = m.version(ours)
+	}
+}
+
+// movedVersion returns the version that upstream's edit e changes at a key that
+// we deleted, unless another key had the same value and went another way.
+func (m *merger) movedVersion(e outline.Edit) (vertext.Move, bool) {
+	if !e.Paired || m.ours.To[e.A0] >= 0 || m.base.Lines[e.A0].Key == "" {
+		return vertext.Move{}, false
+	}
+	old, new := m.base.Lines[e.A0].Value, m.theirs.Lines[e.B0].Value
+	moves, only := vertext.Moves(old, new)
+	if !only || len(moves) != 1 || !moves[0].Distinct() {
+		return vertext.Move{}, false
+	}
+	for i, l := range m.base.Lines {
+		if to := m.theirs.To[i]; l.Value == old && (to < 0 || m.theirs.Lines[to].Value != new) {
+			return vertext.Move{}, false
+		}
+	}
+	return moves[0], true
+}
+
+// pinsDigest reports whether our line has a sibling with a digest, which would keep the old image.
+func (m *merger) pinsDigest(l outline.Line) bool {
+	return slices.ContainsFunc(m.ours.Lines, func(near outline.Line) bool { return near.Parent == l.Parent && vertext.HasDigest(near.Value) })
+}

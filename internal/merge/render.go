@@ -1,0 +1,103 @@
+package merge
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/diff"
+	"github.com/chartkit/chartkit/internal/textfile"
+)
+
+const bom = "\xef\xbb\xbf"
+
+// form is what a file has besides its lines. Each part is merged on its own.
+type form struct {
+	newline         string
+	bom, unfinished bool
+	converted       bool // one side changed the line endings
+}
+
+// normalize gives three texts the same line endings, a final one, and no byte
+// order mark. It returns the form that the result must take.
+func normalize(base, ours, theirs []byte) ([3][]byte, form) {
+	texts := [3][]byte{base, ours, theirs}
+	var forms [3]form
+	for i, text := range texts {
+		texts[i], forms[i].bom = bytes.CutPrefix(text, []byte(bom))
+		forms[i].newline = textfile.Newline(text)
+		forms[i].unfinished = len(texts[i]) > 0 && !bytes.HasSuffix(text, []byte("\n"))
+	}
+	var f form
+	f.newline, _ = pick(forms[0].newline, forms[1].newline, forms[2].newline)
+	f.bom, _ = pick(forms[0].bom, forms[1].bom, forms[2].bom)
+	f.unfinished, _ = pick(forms[0].unfinished, forms[1].unfinished, forms[2].unfinished)
+	for i := range texts {
+		if forms[i].newline != f.newline {
+			f.converted = true
+			texts[i] = bytes.ReplaceAll(bytes.ReplaceAll(texts[i], []byte("\r\n"), []byte("\n")), []byte("\n"), []byte(f.newline))
+		}
+		if forms[i].unfinished {
+			texts[i] = slices.Concat(texts[i], []byte(f.newline))
+		}
+	}
+	return texts, f
+}
+
+// join is the reverse of normalize.
+func (f form) join(lines []string) []byte {
+	text := strings.Join(lines, "")
+	if f.unfinished {
+		text = strings.TrimSuffix(text, f.newline)
+	}
+	if f.bom {
+		text = bom + text
+	}
+	return []byte(text)
+}
+
+func (m *merger) render(f form) Result {
+	var r Result
+	var plain, marked []string
+	var origin []line
+	for _, c := range m.chunks {
+		var lines []string
+		for _, l := range c.result {
+			lines = append(lines, l.text)
+		}
+		base, ours, theirs := c.base.raw(m.base), c.ours.raw(m.ours.File), c.theirs.raw(m.theirs.File)
+		note := Note{Outcome: c.outcome, Line: len(plain) + 1, Rule: c.rule, Message: c.message}
+		plain, origin = append(plain, lines...), append(origin, c.result...)
+		if c.outcome == Conflict {
+			note.Line, note.Detail = len(marked)+1, diff.Show(base, ours)
+			lines = m.Labels.Mark(base, ours, theirs, f.newline)
+		} else if c.rule != "" {
+			note.Detail = diff.Show(theirs, lines)
+		}
+		if marked = append(marked, lines...); c.rule != "" {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+	for _, n := range m.early {
+		n.Line = 1 + slices.IndexFunc(origin, func(l line) bool { return n.side == Ours && l.ours >= n.at || n.side == Theirs && l.theirs >= n.at })
+		r.Notes = append(r.Notes, n.Note)
+	}
+	if f.converted {
+		r.Notes = append(r.Notes, Note{Rule: "line-endings", Message: "merged across a change of line endings"})
+	}
+	if r.Data = f.join(plain); m.conflicted() {
+		// A marker must start its line, and the last one must end its own.
+		f.bom, f.unfinished = f.bom && !strings.HasPrefix(marked[0], "<<<<<<<"), f.unfinished && !strings.HasPrefix(marked[len(marked)-1], ">>>>>>>")
+		r.Marked = f.join(marked)
+	}
+	return r
+}
+
+// Mark returns one conflict with diff3 markers. Every line must have its ending.
+func (l Labels) Mark(base, ours, theirs []string, newline string) []string {
+	return slices.Concat(
+		[]string{"<<<<<<< " + l.Ours + newline}, ours,
+		[]string{"||||||| " + l.Base + newline}, base,
+		[]string{"=======" + newline}, theirs,
+		[]string{">>>>>>> " + l.Theirs + newline})
+}

@@ -1,0 +1,129 @@
+package rewrite
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxLine is the longest line that is read as a rewrite.
+const maxLine = 1000
+
+var (
+	valuesPath = regexp.MustCompile(`\.Values(?:\.\w+)+`)
+	// specific matches a path or a compound name. A rule without one, such as false → true, says too little about its sites.
+	specific = regexp.MustCompile(`[A-Za-z]{2}[.-][A-Za-z]{2}`)
+	keyed    = regexp.MustCompile(`^(?:- )?[\w./-]+: `)
+)
+
+// guess is a substitution that might explain an edit.
+type guess struct{ from, to string }
+
+// guesses returns the readings of one changed line: as a change of the tokens
+// that differ, of their whole actions, and of the whole line; each as it stands
+// and with a hole.
+func guesses(before, after string) []guess {
+	if len(before)+len(after) > 2*maxLine || strings.Contains(before+after, hole) {
+		return nil
+	}
+	a, b := tokenize(before), tokenize(after)
+	head, tail := 0, 0
+	for head < min(len(a.at), len(b.at)) && a.token(head) == b.token(head) {
+		head++
+	}
+	for head+tail < min(len(a.at), len(b.at)) && a.token(len(a.at)-1-tail) == b.token(len(b.at)-1-tail) {
+		tail++
+	}
+	if head == len(a.at) && head == len(b.at) {
+		return nil
+	}
+	var found []guess
+	add := func(g guess) {
+		if (specific.MatchString(g.from) || keyed.MatchString(g.from) && g.from == before) && g.to != "" && !slices.Contains(found, g) {
+			found = append(append(found, g), g.withHoles()...)
+		}
+	}
+	// Inside an action, only one operand for another is safe whatever stands around it.
+	if g := (guess{a.between(head, tail), b.between(head, tail)}); isOperand(g.from) && (isOperand(g.to) || isGroup(g.to)) {
+		add(g)
+	}
+	for a.inAction(head) {
+		head--
+	}
+	for tail > 0 && (a.inAction(len(a.at)-tail) || b.inAction(len(b.at)-tail)) {
+		tail--
+	}
+	add(guess{a.between(head, tail), b.between(head, tail)})
+	add(guess{before, after})
+	return found
+}
+
+// withHoles returns g once for each start of a values path that both sides have.
+func (g guess) withHoles() []guess {
+	var found []guess
+	for _, path := range valuesPath.FindAllString(g.from, -1) {
+		for prefix := path; prefix != ".Values"; prefix = prefix[:strings.LastIndexByte(prefix, '.')] {
+			holed := guess{punch(g.from, prefix), punch(g.to, prefix)}
+			// A hole with nothing fixed after it matches any value, unless a key says which.
+			narrow := strings.Contains(holed.from, hole+".") || keyed.MatchString(g.from)
+			if narrow && holed.to != g.to && !slices.Contains(found, holed) {
+				found = append(found, holed)
+			}
+		}
+	}
+	return found
+}
+
+// punch puts a hole wherever a values path in text starts with prefix.
+func punch(text, prefix string) string {
+	return valuesPath.ReplaceAllStringFunc(text, func(path string) string {
+		if strings.HasPrefix(path+".", prefix+".") {
+			return hole + path[len(prefix):]
+		}
+		return path
+	})
+}
+
+// isGroup reports whether text is one expression in parentheses.
+func isGroup(text string) bool {
+	depth := 0
+	for i, c := range text {
+		switch c {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth == 0 {
+			return i > 0 && i == len(text)-1
+		}
+	}
+	return false
+}
+
+// tokens is a line and the place of each token in it.
+type tokens struct {
+	line string
+	at   [][]int
+}
+
+func tokenize(line string) tokens { return tokens{line, token.FindAllStringIndex(line, -1)} }
+
+func (t tokens) token(i int) string { return t.line[t.at[i][0]:t.at[i][1]] }
+
+// between returns the text without head tokens at its start and tail tokens at its end.
+func (t tokens) between(head, tail int) string {
+	if head+tail >= len(t.at) {
+		return ""
+	}
+	return t.line[t.at[head][0]:t.at[len(t.at)-1-tail][1]]
+}
+
+// inAction reports whether the gap before token i is inside {{ and }}.
+func (t tokens) inAction(i int) bool {
+	if i == 0 {
+		return false
+	}
+	above := t.line[:t.at[i-1][1]]
+	return strings.LastIndex(above, "{{") > strings.LastIndex(above, "}}")
+}

@@ -1,0 +1,170 @@
+package rewrite
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// minSites is the evidence that proves a rule.
+const minSites = 3
+
+// lineRef is a line of an old template.
+type lineRef struct {
+	file *template
+	line int
+}
+
+// site is a hit in an old template, and what the patch did there.
+type site struct {
+	lineRef
+	hit
+	made  bool
+	exact bool // the rule alone gives our line, byte for byte
+}
+
+// candidate is a rule with its sites in the old templates of its kind.
+type candidate struct {
+	*Rule
+	sites []site
+	exact int
+}
+
+// infer returns the rules that the patch shows, those to try first at the front.
+// It skips a guess from one line that is of no use for upstream's changed text.
+func infer(templates []*template, changedText string) []*Rule {
+	type key struct {
+		guess
+		ext string
+	}
+	var order []key
+	count := map[key]int{}
+	for _, t := range templates {
+		for _, e := range t.ourEdits() {
+			if e.A1-e.A0 != 1 || e.B1-e.B0 != 1 {
+				continue
+			}
+			for _, g := range guesses(t.base().Lines[e.A0].Text, t.ours().Lines[e.B0].Text) {
+				k := key{g, path.Ext(t.Path)}
+				if count[k]++; count[k] == 1 {
+					order = append(order, k)
+				}
+			}
+		}
+	}
+	var candidates []*candidate
+	for _, k := range order {
+		if count[k] > 1 || strings.Contains(changedText, anchor(k.from)) {
+			candidates = append(candidates, survey(inferred(k.from, k.to, k.ext), templates))
+		}
+	}
+	return choose(candidates)
+}
+
+// survey finds the sites of r. Those in comments or in deleted lines count neither way.
+func survey(r *Rule, templates []*template) *candidate {
+	c := &candidate{Rule: r}
+	for _, t := range templates {
+		if path.Ext(t.Path) != r.ext {
+			continue
+		}
+		for _, i := range t.linesWith(r.anchor) {
+			text := t.base().Raw[i]
+			hits := r.find(text)
+			ours, kept := t.ourLine(i)
+			for _, h := range hits {
+				made := madeIn(ours, text, hits)
+				if made || kept && !t.base().Lines[i].Comment {
+					c.sites = append(c.sites, site{lineRef{t, i}, h, made, replace(text, hits) == ours})
+				}
+			}
+		}
+	}
+	return c
+}
+
+// madeIn reports whether our form of a line has the substitutions at hits.
+func madeIn(ours, base string, hits []hit) bool {
+	if ours == base {
+		return false
+	}
+	for _, h := range hits {
+		want := squeeze(h.replacement())
+		if strings.Count(squeeze(ours), want) < strings.Count(squeeze(replace(base, hits)), want) {
+			return false
+		}
+	}
+	return true
+}
+
+// tally counts the sites that no chosen rule has claimed.
+func (c *candidate) tally(claimed map[lineRef][]hit) {
+	c.made, c.missed, c.exact = 0, 0, 0
+	for _, s := range c.sites {
+		switch {
+		case slices.ContainsFunc(claimed[s.lineRef], s.overlaps):
+		case !s.made:
+			c.missed++
+		case s.exact:
+			c.exact++
+			fallthrough
+		default:
+			c.made++
+		}
+	}
+}
+
+// better ranks rules by how much they explain, then the more cautious and the more general first.
+func better(a, b *candidate) int {
+	return cmp.Or(
+		cmp.Compare(min(a.missed, 1), min(b.missed, 1)),
+		cmp.Compare(b.made, a.made),
+		cmp.Compare(b.exact, a.exact),
+		cmp.Compare(min(strings.Count(a.from, hole), 1), min(strings.Count(b.from, hole), 1)),
+		cmp.Compare(len(a.from), len(b.from)),
+	)
+}
+
+// choose picks the best rule, lets it claim its sites, and goes on. So a rule
+// that fails only inside the sites of a longer one is proven after it. The other
+// readings of the same edits come last.
+func choose(candidates []*candidate) []*Rule {
+	var rules []*Rule
+	claimed := map[lineRef][]hit{}
+	for len(candidates) > 0 {
+		for _, c := range candidates {
+			c.tally(claimed)
+		}
+		best := slices.MinFunc(candidates, better)
+		if best.missed > 0 || best.made < 2 {
+			break
+		}
+		best.proven = best.made >= minSites && (best.pinned() || best.varied())
+		for _, s := range best.sites {
+			claimed[s.lineRef] = append(claimed[s.lineRef], s.hit)
+		}
+		rules = append(rules, best.Rule)
+		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return c == best })
+	}
+	for _, c := range candidates {
+		c.tally(nil)
+	}
+	slices.SortStableFunc(candidates, better)
+	for _, c := range candidates {
+		if c.proven = c.missed == 0 && c.made >= minSites && c.pinned(); c.made > c.missed {
+			rules = append(rules, c.Rule)
+		}
+	}
+	return rules
+}
+
+// pinned reports whether more than a last path segment says where the rule belongs.
+func (c *candidate) pinned() bool {
+	return strings.Count(c.from, hole) != 1 || keyed.MatchString(c.from) && strings.Contains(c.from, hole+".")
+}
+
+// varied reports whether the patch fills the hole in more than one way.
+func (c *candidate) varied() bool {
+	return slices.ContainsFunc(c.sites, func(s site) bool { return s.filler != c.sites[0].filler })
+}
