@@ -3,7 +3,7 @@
 // Invariants:
 //   - Nothing is written to disk, and nothing outside the input is read.
 //   - Bytes and the executable bit are kept. A link becomes a copy of its target.
-//   - What passes a limit is refused before it is held in memory.
+//   - An archive past a limit is refused before much of it is held in memory.
 package archive
 
 import (
@@ -43,6 +43,25 @@ func UnpackFolder(data []byte, dir string) (tree.Tree, error) {
 func damaged(err error) error { return fmt.Errorf("%w (%w)", ErrDamaged, err) }
 
 func (l *listing) readTar(data []byte) error {
+	measured := false
+	err := walkTar(data, func(header *tar.Header, content io.Reader) error {
+		// An unusually large archive is measured first, so that a bomb is refused without being held.
+		if !measured && header.Size > usualSize-l.size {
+			var all budget
+			if err := walkTar(data, func(h *tar.Header, _ io.Reader) error { return all.take(h.Name, h.Size) }); err != nil {
+				return err
+			}
+			measured = true
+		}
+		return l.addTar(header, content)
+	})
+	if err == nil && len(l.nodes) == 0 {
+		return ErrDamaged
+	}
+	return err
+}
+
+func walkTar(data []byte, visit func(*tar.Header, io.Reader) error) error {
 	stream, err := decompress(data)
 	if err != nil {
 		return damaged(err)
@@ -52,7 +71,7 @@ func (l *listing) readTar(data []byte) error {
 	for r := tar.NewReader(bounded); err == nil; {
 		var header *tar.Header
 		if header, err = r.Next(); err == nil {
-			if err := l.addTar(header, r); err != nil {
+			if err := visit(header, r); err != nil {
 				return err
 			}
 		}
@@ -68,7 +87,7 @@ func (l *listing) readTar(data []byte) error {
 		return errTooLarge
 	case err != nil:
 		return damaged(err)
-	case len(l.nodes) == 0, isCutTar(data):
+	case isCutTar(data):
 		return ErrDamaged
 	}
 	return nil
@@ -107,16 +126,26 @@ func (l *listing) addTar(header *tar.Header, content io.Reader) error {
 }
 
 func (l *listing) readZip(data []byte) error {
+	const entryMark = "PK\x01\x02" // the reader would hold every entry before any could be counted
+	if bytes.Count(data, []byte(entryMark)) > maxEntries {
+		return errTooMany
+	}
 	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return damaged(err)
+	}
+	var all budget
+	for _, file := range r.File {
+		if err := all.take(file.Name, int64(min(file.UncompressedSize64, maxFileSize+1))); err != nil {
+			return err
+		}
 	}
 	for _, file := range r.File {
 		content, err := file.Open()
 		if err != nil {
 			return damaged(err)
 		}
-		err = l.add(file.Name, file.Mode(), int64(min(file.UncompressedSize64, maxFileSize+1)), content)
+		err = l.add(file.Name, file.Mode(), int64(file.UncompressedSize64), content)
 		content.Close()
 		if err != nil {
 			return err

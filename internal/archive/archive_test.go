@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -131,6 +133,25 @@ func TestUnpackRefuses(t *testing.T) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 		})
+	}
+}
+
+func TestABombIsRefusedWithoutBeingHeld(t *testing.T) {
+	// Gzip members may be joined, so one compressed megabyte can stand many times.
+	var megabyte bytes.Buffer
+	w := gzip.NewWriter(&megabyte)
+	_, _ = w.Write(make([]byte, 1<<20))
+	w.Close()
+	bomb := slices.Concat(
+		tgz(t, entry{Header: tar.Header{Name: "c/a", Size: 100 << 20}}), bytes.Repeat(megabyte.Bytes(), 100),
+		tgz(t, entry{Header: tar.Header{Name: "c/b", Size: 129 << 20}}),
+	)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := archive.Unpack(bomb)
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; !strings.Contains(fmt.Sprint(err), "limit of 128 MiB") || used > 32<<20 {
+		t.Errorf("got %v after %d bytes", err, used)
 	}
 }
 

@@ -16,9 +16,14 @@ const (
 	maxEntries    = 100_000
 	maxPathLength = 1024
 	maxLinkHops   = 40
+
+	usualSize = 32 << 20
 )
 
-var errTooLarge = fmt.Errorf("it unpacks to more than the limit of %d MiB", maxTotalSize>>20)
+var (
+	errTooLarge = fmt.Errorf("it unpacks to more than the limit of %d MiB", maxTotalSize>>20)
+	errTooMany  = fmt.Errorf("it holds more than the limit of %d files and folders", maxEntries)
+)
 
 // budget counts entries and bytes against the limits.
 type budget struct {
@@ -35,7 +40,7 @@ func (b *budget) take(name string, size int64) error {
 
 func (b *budget) count(size int64) error {
 	if b.entries++; b.entries > maxEntries {
-		return fmt.Errorf("it holds more than the limit of %d files and folders", maxEntries)
+		return errTooMany
 	}
 	if b.size += size; b.size > maxTotalSize {
 		return errTooLarge

@@ -28,7 +28,10 @@ const (
 	// MaxSize bounds an index, compressed or not.
 	MaxSize = 256 << 20
 	// maxParsed bounds what is handed to the YAML parser at once.
-	maxParsed = 8 << 20
+	maxParsed = 4 << 20
+	// maxParts bounds the charts of an index and the releases of a chart, and maxValues a JSON index.
+	maxParts  = 200_000
+	maxValues = 5_000_000
 )
 
 // Release is one version of a chart.
@@ -57,7 +60,7 @@ func Releases(index []byte, chart string) ([]Release, error) {
 		}
 	}
 	if len(index) > maxParsed {
-		return nil, fmt.Errorf("%w, or is in a layout that is read only up to the limit of %d MiB", errNoIndex, maxParsed>>20)
+		return nil, fmt.Errorf("%w, or passes the limit of %d charts or releases, or of %d MiB for an unusual layout", errNoIndex, maxParts, maxParsed>>20)
 	}
 	return nil, errNoIndex
 }
@@ -74,7 +77,7 @@ func fromJSON(index []byte, chart string) (releases []Release, charts []string, 
 	var all struct {
 		Entries map[string]json.RawMessage `json:"entries"`
 	}
-	if json.Unmarshal(index, &all) != nil || all.Entries == nil {
+	if bytes.Count(index, []byte(",")) > maxValues || json.Unmarshal(index, &all) != nil || all.Entries == nil {
 		return nil, nil, false
 	}
 	list := all.Entries[chart]
@@ -137,6 +140,7 @@ func fromLines(index []byte, chart string) (releases []Release, charts []string,
 }
 
 // split cuts a block map into its entries, or a block list into its items.
+// Past the limit it gives one part, which is no entry and no item.
 func split(block []byte, isList bool) (parts [][]byte) {
 	start, at, depth := -1, 0, -1
 	for line := range bytes.Lines(block) {
@@ -145,7 +149,9 @@ func split(block []byte, isList bool) (parts [][]byte) {
 		text = bytes.TrimSpace(text)
 		isItem := len(text) > 0 && text[0] == '-' && (len(text) == 1 || text[1] == ' ')
 		if len(text) > 0 && text[0] != '#' && (depth < 0 || indent <= depth && isItem == isList) {
-			if start >= 0 {
+			if len(parts) == maxParts {
+				return [][]byte{nil}
+			} else if start >= 0 {
 				parts = append(parts, block[start:at])
 			}
 			start, depth = at, indent

@@ -67,7 +67,8 @@ func TestBadIndexes(t *testing.T) {
 		"<html>":            "not the index",
 		"":                  "not the index",
 		gzipped(block)[:90]: "cut short",
-		"entries: [" + strings.Repeat("a,", 5<<20): "limit of 8 MiB",
+		"entries: [" + strings.Repeat("a,", 5<<20):                                  "4 MiB",
+		"entries:\n  apq:\n" + strings.Repeat("  - version: 1.0.0-long\n", 200_002): "limit of 200000",
 	} {
 		if _, err := helmindex.Releases([]byte(index), "apq"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", index, err, want)

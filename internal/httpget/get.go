@@ -82,21 +82,27 @@ func ReadAll(body io.Reader, total, limit int64, progress func(done, total int64
 	if total > limit {
 		return nil, tooLarge
 	}
-	// Pieces are joined once, so a body of unknown length is refused without ever being copied.
-	var pieces [][]byte
+	// A body of unknown length arrives in pieces, so one that is refused is never copied.
+	const pieceSize = 256 << 10
+	var full [][]byte
+	piece := make([]byte, 0, max(total+1, pieceSize))
 	for done := int64(0); ; {
-		piece := bytes.NewBuffer(make([]byte, 0, 64<<10+bytes.MinRead))
-		n, err := io.CopyN(piece, body, 64<<10)
-		if done += n; done > limit {
+		if len(piece) == cap(piece) {
+			full, piece = append(full, piece), make([]byte, 0, pieceSize)
+		}
+		n, err := body.Read(piece[len(piece):cap(piece)])
+		if piece, done = piece[:len(piece)+n], done+int64(n); done > limit {
 			return nil, tooLarge
 		}
-		pieces = append(pieces, piece.Bytes())
-		if progress != nil {
+		if progress != nil && n > 0 {
 			progress(done, total)
 		}
-		if errors.Is(err, io.EOF) {
-			return bytes.Join(pieces, nil), nil
-		} else if err != nil {
+		switch {
+		case errors.Is(err, io.EOF) && full == nil:
+			return piece, nil
+		case errors.Is(err, io.EOF):
+			return bytes.Join(append(full, piece), nil), nil
+		case err != nil:
 			return nil, fmt.Errorf("%w: %w", ErrCut, err)
 		}
 	}

@@ -84,7 +84,7 @@ func (c *Client) fetch(ctx context.Context, v *config.Vendor, version, locked st
 	if !config.IsExactVersion(version) {
 		return nil, &finding.Problem{Cause: fmt.Sprintf("%q is not one exact version", version), Fix: "write it as in 1.2.3"}
 	}
-	r := request{c, v, l.at(version)}
+	r := request{Client: c, entry: v, version: version, location: l.at(version)}
 	var up *Upstream
 	switch l.kind {
 	case local:
@@ -103,7 +103,8 @@ func (c *Client) fetch(ctx context.Context, v *config.Vendor, version, locked st
 // request is one entry's location, with the client that reads it.
 type request struct {
 	*Client
-	entry *config.Vendor
+	entry   *config.Vendor
+	version string // empty while versions are listed
 	location
 }
 
@@ -158,7 +159,7 @@ func (r request) unpack(data []byte, locked string) (*Upstream, error) {
 	default:
 		err = &finding.Problem{
 			Cause: fmt.Sprintf("the archive has %s, but %s has %s, so this version was published again with other content", digest, config.LockName, locked),
-			Fix:   fmt.Sprintf("find out why; to accept it, remove the entry of %s from %s and run `chartkit revendor %[1]s`", r.entry.Name, config.LockName),
+			Fix:   fmt.Sprintf("find out why; `chartkit bump %s %s --refetch` accepts the new content", r.entry.Name, r.version),
 		}
 	}
 	if err != nil {

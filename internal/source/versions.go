@@ -36,7 +36,7 @@ func (c *Client) versions(ctx context.Context, v *config.Vendor) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
-	r := request{c, v, l}
+	r := request{Client: c, entry: v, location: l}
 	var names []string
 	switch {
 	case l.kind == local && !l.followsVersion():
