@@ -3,8 +3,13 @@ package config
 import (
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
+	"slices"
+	"strings"
 )
+
+var documentTypes = []string{".md", ".markdown", ".mdx", ".adoc", ".rst", ".html", ".txt"}
 
 // Schema says how values.schema.json is generated.
 type Schema struct {
@@ -53,6 +58,9 @@ func (c *Chart) completeGenerate() error {
 	}
 	for i := range schema.ExtraValues {
 		errs = append(errs, cleanPath(&schema.ExtraValues[i], schema.Line, "extraValues"))
+	}
+	if docs.Output != "" && !slices.Contains(documentTypes, strings.ToLower(path.Ext(docs.Output))) {
+		errs = append(errs, problem(docs.Line, fmt.Sprintf("output %q is no document, and would be overwritten", docs.Output), "end its name with one of "+strings.Join(documentTypes, ", ")))
 	}
 	for _, pattern := range docs.StrictExcept {
 		if _, err := regexp.Compile(pattern); err != nil {

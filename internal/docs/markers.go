@@ -14,24 +14,26 @@ const (
 	endMarker   = "<!-- chartkit:values:end -->"
 )
 
-// A marker is alone on its line, so that prose can mention it.
-var marker = regexp.MustCompile(`(?m)^[ \t]*<!--[ \t]*chartkit:values:(start|end)[ \t]*-->[ \t]*\r?$`)
+var (
+	// A marker is alone on its line, so that prose can mention it.
+	marker = regexp.MustCompile(`(?m)^[ \t]*<!--[ \t]*chartkit:values:(start|end)[ \t]*-->[ \t]*\r?$`)
+	// A misspelt marker must not get a hand-written README replaced.
+	markerAttempt = regexp.MustCompile(`(?i)<!--\s*/?chartkit`)
+)
 
 func hasMarker(readme []byte) bool {
-	return marker.Match(textfile.Decode(readme))
+	return markerAttempt.Match(textfile.Decode(readme))
 }
 
 // fill replaces what is between the markers with table.
 func fill(name string, readme, table []byte) ([]byte, error) {
 	text := textfile.Decode(readme)
 	found := marker.FindAllSubmatchIndex(text, -1)
-	for i, m := range found {
-		isStart := string(text[m[2]:m[3]]) == "start"
-		if len(found) == 1 || i > 1 || isStart != (i == 0) {
-			return nil, &finding.Problem{
-				File: name, Line: textfile.Line(text, m[0]), Cause: "the values markers are not one pair",
-				Fix: "keep one " + startMarker + " with one " + endMarker + " below it",
-			}
+	isStart := func(m []int) bool { return string(text[m[2]:m[3]]) == "start" }
+	if len(found) != 2 || !isStart(found[0]) || isStart(found[1]) {
+		return nil, &finding.Problem{
+			File: name, Line: textfile.Line(text, markerAttempt.FindIndex(text)[0]), Cause: "the values markers are not one pair",
+			Fix: "write " + startMarker + " and, below it, " + endMarker + ", each once and on a line of its own",
 		}
 	}
 	// Blank lines keep Markdown from reading the table as part of the comment.

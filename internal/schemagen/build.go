@@ -16,6 +16,8 @@ type builder struct {
 	at          origin
 	file        *values.File
 	annotations *values.Annotations
+	// examples is above 0 within an item, whose values are no defaults for the other items.
+	examples int
 }
 
 // mode says how much is made for a key beyond what its comments state.
@@ -110,7 +112,7 @@ func (b *builder) node(n *values.Node, above []string, m mode) object {
 	if said["nullable"] == true || n.Value.Tag == "!!null" && said["required"] != true {
 		allowNull(s)
 	}
-	if value := n.Default(); m == inferring && isScalar && value != nil && !hasAny(s, "default") {
+	if value := n.Default(); m == inferring && isScalar && b.examples == 0 && value != nil && !hasAny(s, "default") {
 		s["default"] = value
 	}
 	b.describe(s, n)
@@ -147,7 +149,7 @@ func (b *builder) describe(s object, n *values.Node) {
 func (b *builder) addField(s object, field *values.Node, path []string, m mode) {
 	said := b.annotations.Of(field).Keywords
 	if said["required"] == true {
-		s["required"] = union(schemadoc.List(s["required"]), []any{field.Name})
+		s["required"] = append(schemadoc.List(s["required"]), field.Name)
 	}
 	if stated, _ := s["properties"].(object); stated[field.Name] != nil {
 		return
@@ -164,13 +166,14 @@ func (b *builder) addShared(s object, keyword string, members []*values.Node, pa
 	if _, stated := s[keyword].(object); stated || keyword == "items" && s[keyword] != nil {
 		return
 	}
+	b.examples++
+	defer func() { b.examples-- }()
 	var shared object
 	for _, member := range members {
 		if b.annotations.Of(member).Keywords["hidden"] == true {
 			continue
 		}
 		one := b.node(member, path, m)
-		forgetExamples(one)
 		if shared == nil {
 			shared = one
 		} else {
@@ -180,10 +183,4 @@ func (b *builder) addShared(s object, keyword string, members []*values.Node, pa
 	if len(shared) > 0 {
 		s[keyword] = shared
 	}
-}
-
-// forgetExamples drops defaults, since one item's value is no default for the others.
-func forgetExamples(s object) {
-	delete(s, "default")
-	schemadoc.Subschemas(s, func(_ string, sub object) { forgetExamples(sub) })
 }

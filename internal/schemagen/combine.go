@@ -1,6 +1,7 @@
 package schemagen
 
 import (
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -50,9 +51,15 @@ func cloneValue(value any) any {
 // union joins lists without repeats, which validators refuse in type, enum and required.
 func union(lists ...[]any) []any {
 	all := []any{}
+	seen := map[string]bool{}
 	for _, item := range slices.Concat(lists...) {
-		if !slices.ContainsFunc(all, func(other any) bool { return reflect.DeepEqual(item, other) }) {
-			all = append(all, item)
+		id, isText := item.(string)
+		if !isText {
+			encoded, _ := json.Marshal(item) // it was read from JSON or YAML
+			id = "\x00" + string(encoded)
+		}
+		if !seen[id] {
+			seen[id], all = true, append(all, item)
 		}
 	}
 	return all
@@ -86,7 +93,7 @@ func allowNull(s object) {
 func either(a, b object) object {
 	typed := hasAny(a, "type", "enum", "const") && hasAny(b, "type", "enum", "const")
 	for keyword, value := range b {
-		ours, both := a[keyword].(object)
+		ours, have := a[keyword].(object)
 		theirs, isObject := value.(object)
 		switch {
 		case !hasAny(a, keyword):
@@ -95,7 +102,7 @@ func either(a, b object) object {
 			setTypes(a, union(schemadoc.List(a[keyword]), schemadoc.List(value)))
 		case keyword == "enum", keyword == "required":
 			a[keyword] = union(schemadoc.List(a[keyword]), schemadoc.List(value))
-		case !both || !isObject:
+		case !have || !isObject:
 		case keyword == "properties":
 			mergeProperties(ours, theirs, either)
 		case keyword == "items", keyword == "additionalProperties":
@@ -103,7 +110,7 @@ func either(a, b object) object {
 		}
 	}
 	if !typed {
-		delete(a, "type")
+		allowNull(a) // one of the examples is null
 	}
 	return a
 }
@@ -126,8 +133,8 @@ func both(a, b object) object {
 
 func mergeProperties(into, from object, merge func(a, b object) object) {
 	for name, value := range from {
-		ours, both := into[name].(object)
-		if theirs, ok := value.(object); both && ok {
+		ours, have := into[name].(object)
+		if theirs, ok := value.(object); have && ok {
 			merge(ours, theirs)
 		} else if into[name] == nil {
 			into[name] = value
@@ -138,6 +145,9 @@ func mergeProperties(into, from object, merge func(a, b object) object) {
 // finish gives s and all below it their last form.
 func finish(s object) {
 	placeRef(s)
+	if names, ok := s["required"].([]any); ok {
+		s["required"] = union(names)
+	}
 	if properties, ok := s["properties"].(object); ok && !hasAny(s, "additionalProperties") {
 		maps.DeleteFunc(properties, func(_ string, sub any) bool { return sub == true })
 	}

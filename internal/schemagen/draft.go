@@ -64,7 +64,7 @@ func hoistRequired(s object) {
 	properties, _ := s["properties"].(object)
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		if sub, _ := properties[name].(object); sub["required"] == true {
-			s["required"] = union(schemadoc.List(s["required"]), []any{name})
+			s["required"] = append(schemadoc.List(s["required"]), name)
 		}
 	}
 }

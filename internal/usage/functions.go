@@ -3,6 +3,7 @@ package usage
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -18,8 +19,14 @@ func (r *runner) apply(function string, args []value) value {
 		}
 		return made
 	case "list", "tuple":
-		return listOf(union(args...))
-	case "default", "coalesce", "and", "or", "concat":
+		made := newContainer()
+		for i, item := range args {
+			made.fields[strconv.Itoa(i)] = item
+		}
+		return value{made}
+	case "concat":
+		return reordered(union(args...))
+	case "default", "coalesce", "and", "or":
 		return union(args...)
 	case "not", "empty", "all", "any", "eq", "ne", "len", "kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
 		return unknown()
@@ -62,12 +69,16 @@ func (r *runner) applyTo(function string, first value, rest []value) (value, boo
 		made := newContainer()
 		made.merged = first
 		return value{made}, true
-	case function == "unset", function == "compact", function == "rest":
+	case function == "unset":
 		return first, true
-	case function == "first", function == "last":
+	case function == "compact", function == "rest":
+		return reordered(first), true
+	case function == "first":
+		return first.field("0"), true
+	case function == "last":
 		return first.field(wildcard), true
 	case function == "append", function == "prepend":
-		return union(first, listOf(union(rest...))), true
+		return union(reordered(first), listOf(union(rest...))), true
 	case function == "required":
 		return union(rest...), true
 	case function == "ternary" && last == 1:
@@ -94,6 +105,19 @@ func listOf(items value) value {
 	made := newContainer()
 	made.fields[wildcard] = items
 	return value{made}
+}
+
+// reordered forgets where in the lists of v each item is.
+func reordered(v value) value {
+	var out, items value
+	for _, s := range v {
+		if s.kind == container {
+			items = union(items, s.field(wildcard))
+		} else {
+			out = append(out, s)
+		}
+	}
+	return append(out, listOf(items)...)
 }
 
 func (r *runner) set(target, name, item value) {

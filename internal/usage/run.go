@@ -10,7 +10,7 @@ import (
 
 // Limits on the work; past them, values count as used whole.
 const (
-	maxSteps     = 2_000_000
+	maxSteps     = 300_000
 	maxRecursion = 3
 )
 
@@ -238,6 +238,8 @@ func (r *runner) operand(node parse.Node, s *scope) value {
 	case *parse.IdentifierNode:
 		return r.apply(node.Ident, nil)
 	case *parse.StringNode:
+		return literal(node.Text)
+	case *parse.NumberNode:
 		return literal(node.Text)
 	}
 	return unknown()

@@ -19,7 +19,8 @@ type symbol struct {
 	// key is the place in the values; for a context, the place of its .Values.
 	key  *key
 	text string
-	// fields are what a template put into a dict or a context. A list's items are under wildcard.
+	// fields are what a template put into a dict or a context. A list's items are under their
+	// positions, or under wildcard.
 	fields map[string]value
 	// merged are the maps whose keys this one has too.
 	merged value
@@ -108,7 +109,9 @@ func (s *symbol) field(name string) value {
 	}
 	out := union(s.fields[name], s.fields[wildcard])
 	if name == wildcard {
-		out = union(slices.Collect(maps.Values(s.fields))...)
+		for _, each := range slices.Sorted(maps.Keys(s.fields)) {
+			out = union(out, s.fields[each])
+		}
 	}
 	switch {
 	case s.kind != context:

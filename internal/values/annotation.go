@@ -51,7 +51,9 @@ type head struct {
 
 // Annotations reads the @schema comments. The error joins a [finding.Problem]
 // for each one that cannot be read; the others are returned all the same.
-func (f *File) Annotations() (*Annotations, error) {
+func (f *File) Annotations() (*Annotations, error) { return f.annotations() }
+
+func (f *File) annotate() (*Annotations, error) {
 	a := &annotator{file: f, lines: f.code()}
 	a.byHead = map[*yaml.Node]Annotation{}
 	a.findHeads(f.Root.Value, -1)

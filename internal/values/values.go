@@ -12,6 +12,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -30,8 +31,9 @@ type File struct {
 	// Params holds the `## @param` and `## @extra` comments in file order.
 	Params []*Param
 
-	lines  []string
-	blocks []block
+	lines       []string
+	blocks      []block
+	annotations func() (*Annotations, error)
 }
 
 // Node is the root, a key or a list item.
@@ -64,6 +66,7 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, &finding.Problem{File: name, Line: root.Line, Cause: "the values are not a map", Fix: "write them as `key: value` lines"}
 	}
 	f := &File{Name: name, Root: &Node{Head: root, Value: root}, lines: strings.Split(string(text), "\n")}
+	f.annotations = sync.OnceValues(f.annotate)
 	f.Root.grow()
 	f.findBlocks()
 	f.readDescribed()
