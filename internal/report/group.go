@@ -110,10 +110,25 @@ func (b *Bump) lists() []list {
 			labelled("removed ", move.Values.Removed), labelled("added   ", move.Values.Added))})
 	}
 	for _, o := range b.Objects {
-		objects = append(objects, strings.TrimSuffix(fmt.Sprintf("%-7s %s %s: %s", o.Change, o.Kind, o.Name, strings.Join(o.Fields, ", ")), ": "))
+		objects = append(objects, strings.TrimSuffix(shortened(fmt.Sprintf("%-7s %s %s: %s", o.Change, o.Kind, o.Name, strings.Join(o.Fields, ", "))), ": "))
 	}
+	// What came or went matters most, so it is never what the limit cuts off.
+	slices.SortStableFunc(objects, func(a, b string) int { return strings.Count(a[:7], "changed") - strings.Count(b[:7], "changed") })
 	lists = append(lists, list{"Rendered objects", objects})
 	return slices.DeleteFunc(lists, func(l list) bool { return len(l.items) == 0 })
+}
+
+// shortened cuts an object's line after the last field that fits.
+func shortened(line string) string {
+	const width = 140
+	for len(line) > width {
+		at := strings.LastIndex(strings.TrimSuffix(line, ", …"), ", ")
+		if at < 0 {
+			break
+		}
+		line = line[:at] + ", …"
+	}
+	return line
 }
 
 func labelled(label string, keys []string) []string {

@@ -15,9 +15,10 @@ const foldAbove = 8
 
 var (
 	backticks = regexp.MustCompile("`+")
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$]")
-	// GitHub would turn these into a mention, an issue link, an emoji or a link.
-	linkStart = regexp.MustCompile(`([@#:]|www)([\w/.])`)
+	// markup finds what Markdown or GitHub would act on: emphasis, HTML, a link, a mention, an emoji.
+	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$@#]|://|www\\.|:[\\w+-]+:|^([-+]+|\\d+[.)])$")
+	// words keeps together what a message has in backticks.
+	words = regexp.MustCompile("(`[^`]+`)([.,;:)]?)(?: |$)|([^ ]+) *")
 )
 
 type markdownWriter struct{ strings.Builder }
@@ -95,20 +96,17 @@ func (m *markdownWriter) section(s section) {
 	m.part(fmt.Sprintf("%s: %s", s.severity, s.check), s.size(), folded, strings.Join(shown, ""))
 }
 
-// plain keeps text from being read as markup. What it has in backticks becomes a code span.
+// plain puts each word that would be read as markup into a code span.
 func plain(text string) string {
-	parts := strings.Split(Printable(text), "`")
-	if len(parts)%2 == 0 || slices.Contains(parts[1:max(len(parts)-1, 1)], "") {
-		parts = []string{Printable(text)}
-	}
-	for i, part := range parts {
-		if i%2 == 1 {
-			parts[i] = code(part)
+	var out []string
+	for _, m := range words.FindAllStringSubmatch(Printable(text), -1) {
+		if quoted, stop, word := m[1], m[2], m[3]; markup.MatchString(word) {
+			out = append(out, code(word))
 		} else {
-			parts[i] = linkStart.ReplaceAllString(markup.ReplaceAllString(part, `\$0`), "${1}&#8203;${2}")
+			out = append(out, quoted+stop+word)
 		}
 	}
-	return strings.Join(parts, "")
+	return strings.Join(out, " ")
 }
 
 // delimiter returns a run of backticks that is longer than any in text.
