@@ -42,6 +42,8 @@ type Outcome struct {
 	Name   string
 	Status Status
 	Notes  []patch.Note
+	// Waiting is true for a file whose conflicts get their markers only once an earlier patch's are settled.
+	Waiting map[string]bool
 }
 
 // Result is the carried series. While there are conflicts, only Outcomes and [Result.Work] count.
@@ -75,10 +77,9 @@ func Run(in Input) (*Result, error) {
 }
 
 func (r *Result) add(p *patch.Patch, rebased *patch.Result, settled []string) {
-	for i, note := range rebased.Notes {
-		if _, waits := r.marked[note.Path]; waits && note.Kind == patch.Conflict {
-			rebased.Notes[i].Message += " (marked once the conflict of " + r.owner[note.Path] + " in this file is settled)"
-		}
+	waiting := map[string]bool{}
+	for name := range rebased.Marked {
+		_, waiting[name] = r.marked[name]
 	}
 	for _, name := range slices.Concat(tree.Changed(r.Tree, rebased.Tree), settled, slices.Collect(maps.Keys(rebased.Marked))) {
 		if _, waits := r.marked[name]; waits {
@@ -93,8 +94,10 @@ func (r *Result) add(p *patch.Patch, rebased *patch.Result, settled []string) {
 	status := statusOf(p, recaptured, rebased.Notes)
 	if status != Absorbed {
 		r.Series = append(r.Series, recaptured)
+	} else {
+		rebased.Notes = append(rebased.Notes, patch.Note{Kind: patch.Absorbed, Path: p.Paths()[0], Message: "nothing is left of this patch, so it is removed"})
 	}
-	r.Outcomes = append(r.Outcomes, Outcome{p.Name(), status, rebased.Notes})
+	r.Outcomes = append(r.Outcomes, Outcome{p.Name(), status, rebased.Notes, waiting})
 	r.Tree = rebased.Tree
 }
 

@@ -59,10 +59,7 @@ func (r *run) adoptEntry(ctx context.Context, v *config.Vendor) (*move, error) {
 func (r *run) present(e *vendored.Entry, upstream *vendored.State) (tree.Tree, error) {
 	wanted, err := dependency.Identify(e.Path, upstream.Tree)
 	if err != nil {
-		if len(e.Tree) > 0 && len(tree.Changed(e.Tree, upstream.Tree)) >= len(upstream.Tree) {
-			return nil, fmt.Errorf("%s holds files, and none is as in %s %s; choose an empty folder", e.Path, e.Name, e.Version)
-		}
-		return e.Tree, nil
+		return e.Tree, nil //nolint:nilerr // a tree on its own need not be a chart
 	}
 	if len(e.Tree) > 0 {
 		// Any other version would turn upstream's own changes into a patch.

@@ -139,7 +139,7 @@ func (r *run) summarise(dryRun bool) {
 	files := report.Count(len(r.report.Changed), "file")
 	switch {
 	case dryRun:
-		r.report.Summary, r.report.Next = "dry run: "+files+" would change", nil
+		r.report.Summary, r.report.Actions, r.report.Next = "dry run: "+files+" would change", nil, nil
 	case len(r.report.Changed) == 0:
 		r.report.Summary = "everything is up to date"
 	default:

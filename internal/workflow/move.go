@@ -111,13 +111,12 @@ func (m *move) findings() []finding.Finding {
 				Check: checks[note.Kind], File: path.Join(m.entry.Path, note.Path), Line: note.Line, Subject: o.Name,
 				Rule: note.Rule, Message: o.Name + ": " + note.Message, Detail: note.Detail,
 			}
-			switch note.Kind {
-			case patch.Conflict:
-				f.Fix = "edit " + finding.Place(path.Join(m.workDir(), note.Path), note.Line)
-				if note.Fix != "" {
-					f.Fix += ": " + note.Fix
-				}
-			case patch.Gap:
+			switch {
+			case note.Kind == patch.Conflict && o.Waiting[note.Path]:
+				f.Fix = "settle the earlier patch's conflict in this file first; `chartkit bump --continue` then marks this one"
+			case note.Kind == patch.Conflict:
+				f.Fix = "in " + finding.Place(path.Join(m.workDir(), note.Path), note.Line) + ", " + cmp.Or(note.Fix, "settle the markers")
+			case note.Kind == patch.Gap:
 				f.Fix = cmp.Or(note.Fix, "make the edit if it is needed") + ", then run " + recapture
 			default:
 				f.Fix = "none is needed; to change it, edit the file and run " + recapture

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 
@@ -65,6 +66,12 @@ func (r *run) dropPending() error {
 
 // stop reports every conflict, and lays out the work trees. The project itself stays as it is.
 func (r *run) stop(ctx context.Context, p *plan, moves []*move, dryRun bool) error {
+	// A pin that cannot move should be heard of before the work on conflicts, not after.
+	for _, pin := range slices.Sorted(maps.Keys(p.Pins)) {
+		if _, _, err := r.pins().MoveWithNotes(pin, p.Pins[pin]); err != nil {
+			return err
+		}
+	}
 	conflicts := 0
 	for _, m := range moves {
 		if m.carried == nil {
