@@ -1,0 +1,54 @@
+package tree_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+func Example() {
+	fsys := fstest.MapFS{
+		"old/Chart.yaml":  {Data: []byte("version: 1.0.0\n")},
+		"old/values.yaml": {Data: []byte("replicas: 1\n")},
+		"new/Chart.yaml":  {Data: []byte("version: 1.1.0\n")},
+		"new/values.yaml": {Data: []byte("replicas: 1\n"), Mode: 0o755},
+	}
+	before, _ := tree.Read(fsys, "old")
+	after, _ := tree.Read(fsys, "new")
+	fmt.Println(tree.Changed(before, after))
+	// Output: [Chart.yaml]
+}
+
+// Locks hold this digest, so it may never change. It is `sha256sum a b/c | sha256sum`.
+func TestDigest(t *testing.T) {
+	files := tree.Tree{"b/c": {Data: []byte("2\n"), Executable: true}, "a": {Data: []byte("1\n")}}
+	if got, want := files.Digest(), "sha256:10580d4f3baa984e94c50bca4c2cfc156416da7e36cfd7283e5f04fda195cf32"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestValidate(t *testing.T) {
+	for names, want := range map[string]string{
+		"a|b/c d|ü/.gitignore": "",
+		"../a":                 "not a path inside",
+		"/a":                   "not a path inside",
+		"c:a":                  "not a path inside",
+		`a\b`:                  "backslash",
+		"a\nb":                 "control character",
+		"a/.GIT/config":        ".git folder",
+		"a|a/b":                "both a file and a folder",
+		"a/x|A/y":              "differ only by case",
+		"\u00e9|e\u0301":       "differ only by case",
+	} {
+		files := tree.Tree{}
+		for name := range strings.SplitSeq(names, "|") {
+			files[name] = tree.File{}
+		}
+		if err := files.Validate(); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", names, err, want)
+		}
+	}
+}
