@@ -1,0 +1,33 @@
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+
+.PHONY: build test lint demo bench fuzz
+
+build:
+	go build -o bin/ ./cmd/chartkit
+
+test:
+	go test ./...
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+# Bumps the fixture in a temporary copy.
+demo: build
+	@set -e; copy=$$(mktemp -d); trap 'rm -rf "$$copy"' EXIT; \
+	cp -R charts-fixtures/. "$$copy"; cd "$$copy/operator"; PATH="$(CURDIR)/bin:$$PATH"; \
+	show() { printf '\n$$ %s\n' "$$*"; "$$@"; }; \
+	show chartkit --offline bump jobqueue 1.2.0; \
+	show grep -A 10 '^+++ b/templates/prometheus/monitor.yaml' patches/jobqueue/cert-manager.patch; \
+	show chartkit verify
+
+bench:
+	go test -run '^$$' -bench . -benchmem ./...
+
+FUZZTIME ?= 2m
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done

@@ -1,0 +1,26 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "jobqueue.name" . }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      app: jobqueue
+  template:
+    metadata:
+      labels:
+        app: jobqueue
+    spec:
+      containers:
+        - name: manager
+          image: {{ .Values.image.repository | replace "registry.example.com" .Values.global.registry }}:{{ .Values.image.tag }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - --v={{ .Values.logLevel }}
+            {{- if not (include "jobqueue.certManager" .) }}
+            - --self-signed
+            {{- end }}
+          ports:
+            - containerPort: 9443
+      terminationGracePeriodSeconds: 10

@@ -1,0 +1,29 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "jobqueue.name" . }}
+  labels:
+    app: jobqueue
+    app.kubernetes.io/part-of: batch
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      app: jobqueue
+  template:
+    metadata:
+      labels:
+        app: jobqueue
+    spec:
+      containers:
+        - name: manager
+          image: {{ .Values.image.repository }}:{{ .Values.image.tag }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - --v={{ .Values.logLevel }}
+            {{- if not .Values.enableCertManager }}
+            - --self-signed
+            {{- end }}
+          ports:
+            - containerPort: 9443
+      terminationGracePeriodSeconds: 10

@@ -1,0 +1,8 @@
+enableCertManager: false
+replicas: 1
+image:
+  repository: registry.example.com/jobqueue/controller
+  tag: v1.2.0
+  pullPolicy: IfNotPresent
+logLevel: 2
+enablePrometheus: true
