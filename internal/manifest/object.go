@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 )
 
 // Template is a file that objects come from.
@@ -20,9 +19,6 @@ type Template struct {
 	Static bool
 	// Versions are the version and app version of its chart.
 	Versions []string
-
-	once    sync.Once
-	outline *outline
 }
 
 // Object is one rendered Kubernetes object.

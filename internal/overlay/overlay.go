@@ -8,7 +8,6 @@
 package overlay
 
 import (
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -63,12 +62,7 @@ func Apply(fsys fs.FS, dir string, objects []*manifest.Object) ([]*manifest.Obje
 	return result, nil
 }
 
-func (p *project) build(dir string) (built resmap.ResMap, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // kustomize panics on some malformed patches
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
+func (p *project) build(dir string) (resmap.ResMap, error) {
 	schemaLock.Lock()
 	defer schemaLock.Unlock()
 	if p.ownSchema {

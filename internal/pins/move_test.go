@@ -148,7 +148,7 @@ func TestMoveRefusesWhatItWouldLeaveWrong(t *testing.T) {
 		"folder":              {goMod("require example.com/a v1.2.3", "replace example.com/a => ../a"), a, "1.3.0", "replaced by the folder ../a"},
 		"another major":       {goMod("require example.com/a v1.2.3"), a, "2.0.0", "v2.0.0 cannot be a version of example.com/a"},
 		"half a version":      {goMod("require example.com/a v1.2.3"), a, "1.3", "v1.3 cannot be a version"},
-		"an odd version":     {files{"f": "V 1.2.0"}, "file: f, text: 'V {version}.0'", "1.3b", "cannot become"},
+		"an odd version":      {files{"f": "V 1.2.0"}, "file: f, text: 'V {version}.0'", "1.3b", "cannot become"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			changed, _, err := project(t, c.files, first, c.place).MoveWithNotes("p", c.to)
