@@ -135,6 +135,7 @@ func (r *Remote) want(id plumbing.Hash) *packp.UploadPackRequest {
 	use(capability.OFSDelta)
 	use(capability.Sideband64k)
 	use(capability.NoProgress)
+	use(capability.MultiACKDetailed) // changes nothing in a first fetch, but some hosts demand it
 	direct := offered.Supports(capability.AllowReachableSHA1InWant)
 	for name, hash := range r.advertised.References {
 		direct = direct || hash == id

@@ -15,9 +15,9 @@ func TestAFindingShowsEveryPlace(t *testing.T) {
 	if got, want := said(findings), "Dockerfile:2: pin p: V is 1.2.0, but example.com/queue is v1.2.3 in go.mod:2; run `chartkit bump p 1.2.3`\n"; got != want {
 		t.Fatalf("got %q, want %q", got, want)
 	}
-	want := "  v1.2.3  go.mod:2         example.com/queue\n" +
-		"  1.2.3   chartkit.yaml:3  vendor queue\n" +
-		"> 1.2.0   Dockerfile:2     V\n"
+	want := "v1.2.3  go.mod:2         example.com/queue\n" +
+		"1.2.3   chartkit.yaml:3  vendor queue\n" +
+		"1.2.0   Dockerfile:2     V\n"
 	if findings[0].Detail != want || findings[0].Subject != "p" {
 		t.Errorf("got %+v", findings[0])
 	}

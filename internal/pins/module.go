@@ -38,7 +38,9 @@ func moduleSites(place *config.Place, file string, text []byte) ([]site, error) 
 	}
 	s := valueSite(place, file, built.Line, value)
 	if m.Replace != nil && m.Replace.Path != m.Path {
-		s.held = "comes from the fork " + m.Replace.Path + ", which may lack the new version"
+		if s.doubt = "comes from the fork " + m.Replace.Path; s.version.suffix != "" {
+			s.held = s.doubt + ", which has versions of its own"
+		}
 	}
 	s.write = func(text []byte, value string) ([]byte, error) {
 		word, err := moduleVersion(m, value)
@@ -46,7 +48,11 @@ func moduleSites(place *config.Place, file string, text []byte) ([]site, error) 
 			return nil, s.refuse(err.Error(), "name a full version of this module; for another major, change the import paths and the place first")
 		}
 		for _, old := range slices.Backward(movingWords(m)) {
-			text = slices.Concat(text[:old.Start], []byte(word), text[old.Start+len(old.Text):])
+			written := word
+			if old != built {
+				written = strings.TrimSuffix(word, s.after) // the format describes the replacement alone
+			}
+			text = slices.Concat(text[:old.Start], []byte(written), text[old.Start+len(old.Text):])
 		}
 		return text, nil
 	}

@@ -181,6 +181,8 @@ func isCommit(text string) bool {
 func (m *mover) note(s *site, target version) {
 	var cause, fix string
 	switch {
+	case s.doubt != "":
+		cause, fix = s.doubt, "make sure that this version exists there, and holds the changes that you need"
 	case s.version.isPseudo() && !target.isPseudo():
 		cause, fix = "named a commit", "make sure that the release holds that commit"
 	case s.place.Minor() && s.place != &m.places[0] && len(target.numbers) > 2 && target.numbers[2] != "x":

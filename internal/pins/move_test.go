@@ -68,6 +68,9 @@ var moves = map[string]struct {
 			"replace example.com/a v«1.0.0→1.3.0» => example.com/a v«1.2.3→1.3.0»",
 			"require (\n example.com/a v«1.0.0→1.3.0»\n example.com/b v0.0.0\n \"example.com/c\" \"v«1.2.3→1.3.0»\"\n)",
 			"replace (\n example.com/b => example.com/b v«1.2.3→1.3.0»\n example.com/c v0.1.0 => ./old\n)"), ""},
+	"a fork": {
+		[]string{"gomod: example.com/a, format: '{version}-own'"}, "1.3.0",
+		goMod("require example.com/a v«1.2.3→1.3.0»", "replace example.com/a => example.com/fork v«1.2.3→1.3.0»-own"), "comes from the fork example.com/fork"},
 	"incompatible": {[]string{"gomod: example.com/a"}, "25.0.0", goMod("require example.com/a v«24.0.1→25.0.0»+incompatible"), ""},
 	"off a commit": {[]string{"gomod: example.com/a"}, "1.3.0", goMod("require example.com/a v«1.2.4-0.20250102030405-0123456789ab→1.3.0»"), "named a commit"},
 	"a commit is not moved back to its release": {
@@ -144,7 +147,7 @@ func TestMoveRefusesWhatItWouldLeaveWrong(t *testing.T) {
 		"empty":               {files{"f": "v: ''"}, "file: f, key: v", "1.3.0", "holds no version"},
 		"a word":              {files{"f": "v: 1.2.3"}, "file: f, key: v", "newest", "cannot become newest"},
 		"a range as target":   {files{"f": "v: 1.2.3"}, "file: f, key: v", "^1.3", "not one exact version"},
-		"fork":                {goMod("require example.com/a v1.0.0", "replace example.com/a => example.com/fork v1.2.3"), a, "1.3.0", "go.mod:3: pin p: example.com/a is v1.2.3 and comes from the fork"},
+		"fork":                {goMod("require example.com/a v1.0.0", "replace example.com/a => example.com/fork v1.2.3-own"), a, "1.3.0", "go.mod:3: pin p: example.com/a is v1.2.3-own and comes from the fork"},
 		"folder":              {goMod("require example.com/a v1.2.3", "replace example.com/a => ../a"), a, "1.3.0", "replaced by the folder ../a"},
 		"another major":       {goMod("require example.com/a v1.2.3"), a, "2.0.0", "v2.0.0 cannot be a version of example.com/a"},
 		"half a version":      {goMod("require example.com/a v1.2.3"), a, "1.3", "v1.3 cannot be a version"},

@@ -82,9 +82,9 @@ func (p *pin) check() []finding.Finding {
 		switch {
 		case problem != nil:
 		case first != nil && !p.agree(s, first.version, first.place.Minor()):
-			problem = p.disagreement(s, first)
+			problem = p.disagreement(s, first, sites)
 		case firstExact != nil && !p.agree(s, firstExact.version, false):
-			problem = p.disagreement(s, firstExact)
+			problem = p.disagreement(s, firstExact, sites)
 		case s.place.Minor():
 			first = cmp.Or(first, s)
 		default:
@@ -92,7 +92,7 @@ func (p *pin) check() []finding.Finding {
 		}
 		if problem != nil {
 			f := p.finding("", problem)
-			f.Detail = table(sites, s)
+			f.Detail = table(sites)
 			findings = append(findings, f)
 		}
 	}
@@ -106,14 +106,12 @@ func (p *pin) finding(severity finding.Severity, problem *finding.Problem) findi
 	}
 }
 
-func (p *pin) disagreement(s, reference *site) *finding.Problem {
+func (p *pin) disagreement(s, reference *site, all []site) *finding.Problem {
 	fix := fmt.Sprintf("run `chartkit bump %s %s`", p.name, reference.version.release())
 	switch extra, isExtended := strings.CutPrefix(s.version.text, reference.version.text); {
-	case s.place.Image != "":
+	case s.place.Image != "" && !slices.ContainsFunc(all, func(other site) bool { return other.place.Image == "" && !p.agree(&other, reference.version, false) }):
+		// Every other place agrees, so a bump would not reach this tag.
 		fix = "set the image's tag in the values, and make that key a place of the pin"
-		if slices.ContainsFunc(p.places, func(place config.Place) bool { return place.Key != "" || place.Vendor != "" }) {
-			fix = fmt.Sprintf("run `chartkit bump %s %s`; if the tag stays, %s", p.name, reference.version.release(), fix)
-		}
 	case isExtended && strings.HasPrefix(extra, "-") && !s.version.isPrerelease():
 		fix = fmt.Sprintf("give the place `format: %q`, or remove the suffix", config.Placeholder+extra)
 	case p.agree(s, reference.version, true) && len(s.version.numbers) != len(reference.version.numbers):
@@ -124,16 +122,12 @@ func (p *pin) disagreement(s, reference *site) *finding.Problem {
 	return s.refuse(fmt.Sprintf("%s is %s, but %s is %s in %s", s.label, s.written, reference.label, reference.written, reference.position()), fix)
 }
 
-// table shows every place and its value, and marks one.
-func table(sites []site, marked *site) string {
+// table shows every place and its value.
+func table(sites []site) string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for i := range sites {
-		s, mark := &sites[i], " "
-		if s == marked {
-			mark = ">"
-		}
-		fmt.Fprintf(w, "%s %s\t%s\t%s\n", mark, cmp.Or(s.written, "(none)"), s.position(), s.label)
+	for _, s := range sites {
+		fmt.Fprintf(w, "%s\t%s\t%s\n", cmp.Or(s.written, "(none)"), s.position(), s.label)
 	}
 	w.Flush()
 	return text.String()

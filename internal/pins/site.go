@@ -31,6 +31,8 @@ type site struct {
 	misfit bool
 	// held says why the version cannot simply be overwritten, as in "is tied to a digest".
 	held string
+	// doubt says why a new version may not be what the user wants, as in "comes from a fork".
+	doubt string
 	// write returns text with value in place of written. Sites of a file are written last to first.
 	write func(text []byte, value string) ([]byte, error)
 }
