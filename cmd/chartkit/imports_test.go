@@ -19,7 +19,7 @@ cli
 workflow
 vendored survey impact dependency carry capture
 project report workspace
-checks expect rbac crds render overlay manifest
+checks expect rbac crds render/rendertest render overlay manifest
 generate docs pins gomod glob
 source credentials helmindex gitrepo httpget cache
 pkg/vendor

@@ -31,18 +31,20 @@ const (
 func (s *subject) releaseSize() []finding.Finding {
 	found := s.oversizeFiles()
 	var worst *render.Result
-	most := nearLimit
-	quick := compressor{level: gzip.BestSpeed, known: map[string]int{}}
+	most, quick := nearLimit, newCompressor(gzip.BestSpeed)
 	for _, r := range s.results {
-		if r.Err != nil || r.Merged.Metadata.Type == "library" || surelyFits(parts(r), &quick) {
+		if r.Err != nil || isLibrary(r.Merged) || surelyFits(parts(r), quick) {
 			continue
 		}
-		if size := secretSize(r); size > most {
+		if size := secretSize(r, gzip.BestSpeed); size > most {
 			worst, most = r, size
 		}
 	}
+	// Helm's own level is many times slower, and only gives a smaller size.
 	if worst != nil {
-		found = append(found, s.tooLarge(worst, most))
+		if size := secretSize(worst, gzip.BestCompression); size > nearLimit {
+			found = append(found, s.tooLarge(worst, size))
+		}
 	}
 	return found
 }
@@ -86,8 +88,11 @@ func parts(r *render.Result) []part {
 		all = append(all, part{file(f.Name), f.Name + base64.StdEncoding.EncodeToString(f.Data)})
 	}
 	for _, o := range r.Objects {
-		if !o.Static {
-			all = append(all, part{o.File, o.Text})
+		if o.Static {
+			continue
+		}
+		for _, section := range manifest.Sections(o.Text) {
+			all = append(all, part{o.File, section})
 		}
 	}
 	return all
@@ -110,7 +115,7 @@ func surelyFits(parts []part, quick *compressor) bool {
 }
 
 // secretSize encodes the release as Helm's Secret driver does.
-func secretSize(r *render.Result) int {
+func secretSize(r *render.Result, level int) int {
 	rel := &release.Release{Name: r.Release, Namespace: r.Namespace, Chart: r.Merged, Config: r.Overrides, Info: &release.Info{Notes: r.Notes}}
 	var text strings.Builder
 	byKind := func(a, b *render.Object) int { return cmp.Compare(a.Kind, b.Kind) }
@@ -123,12 +128,11 @@ func secretSize(r *render.Result) int {
 		}
 	}
 	rel.Manifest = text.String()
-	best := compressor{level: gzip.BestCompression, known: map[string]int{}}
-	return base64.StdEncoding.EncodedLen(best.size(manifest.JSON(rel)))
+	return base64.StdEncoding.EncodedLen(newCompressor(level).size(manifest.JSON(rel)))
 }
 
 func (s *subject) tooLarge(r *render.Result, size int) finding.Finding {
-	weights, usual := map[string]int{}, compressor{level: gzip.DefaultCompression, known: map[string]int{}}
+	weights, usual := map[string]int{}, newCompressor(gzip.DefaultCompression)
 	for _, p := range parts(r) {
 		weights[p.file] += base64.StdEncoding.EncodedLen(usual.size(p.text))
 	}
@@ -157,6 +161,8 @@ type compressor struct {
 	writer  *gzip.Writer
 	written counter
 }
+
+func newCompressor(level int) *compressor { return &compressor{level: level, known: map[string]int{}} }
 
 func (c *compressor) size(text string) int {
 	if _, ok := c.known[text]; !ok {

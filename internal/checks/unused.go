@@ -56,9 +56,9 @@ func newScope(c *chart.Chart, parent *scope, prefix []string) *scope {
 	s.reads = sync.OnceValue(func() *usage.Usage {
 		var around []tree.Tree
 		for p := parent; p != nil; p = p.parent {
-			around = append(around, filesOf(p.chart))
+			around = append(around, filesOf(p.chart, isLibrary))
 		}
-		return usage.Scan(filesOf(c), around...)
+		return usage.Scan(filesOf(c, func(*chart.Chart) bool { return true }), around...)
 	})
 	for _, sub := range c.Dependencies() {
 		for _, name := range valueKeys(c, sub) {
@@ -84,14 +84,21 @@ func valueKeys(parent, sub *chart.Chart) []string {
 	return keys
 }
 
-// filesOf lays a chart out with all its subcharts unpacked.
-func filesOf(c *chart.Chart) tree.Tree {
+// isLibrary picks the siblings whose helpers a subchart is likely to call. Reading
+// all would take quadratic time, and what an unknown helper is given counts as used.
+func isLibrary(c *chart.Chart) bool { return c.Metadata.Type == "library" }
+
+// filesOf lays a chart out with the subcharts that with admits, unpacked.
+func filesOf(c *chart.Chart, with func(*chart.Chart) bool) tree.Tree {
 	files := tree.Tree{}
 	for _, raw := range c.Raw {
 		files[raw.Name] = tree.File{Data: raw.Data}
 	}
 	for _, sub := range c.Dependencies() {
-		for name, file := range filesOf(sub) {
+		if !with(sub) {
+			continue
+		}
+		for name, file := range filesOf(sub, with) {
 			files["charts/"+sub.Name()+"/"+name] = file
 		}
 	}

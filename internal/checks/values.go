@@ -123,8 +123,8 @@ func (v *validation) refusal(schemaPath string, prefix []string, violation schem
 	f := finding.Finding{File: cmp.Or(file, path.Join(v.chart.Path, "values.yaml")), Line: line, Subject: strings.Join(key, ".")}
 	f.Message = fmt.Sprintf("%s: %s", cmp.Or(f.Subject, "the values"), violation.Message)
 	f.Fix = "change the value, or let " + schemaPath + " allow it"
-	if f.File == path.Join(v.chart.Path, "values.yaml") && strings.Contains(violation.Message, "required") {
-		f.Fix = "give it a default, or set it in a profile named `" + config.DefaultProfile + "`; " + schemaPath + " asks for it"
+	if path.Base(f.File) == "values.yaml" && config.Within(f.File, v.chart.Path) {
+		f.Fix += "; if users must supply it, " + render.SupplyValue
 	}
 	return f
 }

@@ -63,7 +63,7 @@ type CustomResource struct {
 	Images     []string `yaml:"images" doc:"Paths of image references."`
 }
 
-var kubeVersion = regexp.MustCompile(`^v?\d{1,4}\.\d{1,4}(\.\d{1,4}([-+][0-9A-Za-z.+-]+)?)?$`)
+var kubeVersion = regexp.MustCompile(`^v?\d+\.\d+(\.\d+([-+][0-9A-Za-z.+-]+)?)?$`)
 
 func (c *Chart) completeProfiles() error {
 	errs := []error{validateKubeVersion(c.KubeVersion, c.Line)}

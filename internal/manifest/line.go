@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxCandidates bounds the search among a template's documents of one kind.
+const maxCandidates = 100
+
 // Line returns the line of the template that writes the field at path, or as much
 // of the path as is spelt out there. A template is not YAML, so this goes by
 // indentation, and gives 0 where it cannot tell which part makes the object.
@@ -13,19 +16,24 @@ func (o *Object) Line(path ...string) int {
 	if o.Member != "" {
 		return 0
 	}
-	lines, at := o.document(outline(string(o.Source)))
+	o.once.Do(func() { o.outline = newOutline(string(o.Source)) })
+	doc := o.document()
+	lines, at := doc.lines, doc.kindLine
 	for _, step := range path {
 		if lines = descend(lines, step); lines == nil {
 			break
 		}
-		if at = lines[0].number; lines[0].item {
-			// The first key of an item shares the dash's line.
-			lines[0] = lines[0].inner()
-		} else {
-			lines = lines[1:]
-		}
+		at, lines = lines[0].number, body(lines)
 	}
 	return at
+}
+
+// body returns what an entry or an item holds. An item's first key shares the dash's line.
+func body(block []line) []line {
+	if block[0].item {
+		return append([]line{block[0].inner()}, block[1:]...)
+	}
+	return block[1:]
 }
 
 // line is a line of a template that starts with YAML rather than with an action.
@@ -42,61 +50,105 @@ func (l line) inner() line {
 
 // value returns what follows `key:`, if the line has that key.
 func (l line) value(key string) (string, bool) {
-	name, value, ok := strings.Cut(l.text+" ", ": ")
-	return strings.Trim(value, `"' `), ok && strings.Trim(name, `"'`) == key
+	rest, ok := strings.CutPrefix(strings.TrimLeft(l.text, `"'`), key)
+	rest, isKey := strings.CutPrefix(strings.TrimLeft(rest, `"'`), ":")
+	return strings.Trim(rest, `"' `), ok && isKey
 }
 
-// outline cuts a template into documents.
-func outline(source string) [][]line {
-	docs := [][]line{nil}
+// draft is a document of a template.
+type draft struct {
+	lines    []line
+	kindLine int
+}
+
+// outline holds a template's documents by kind, and by kind and name. A kind that
+// an action writes counts as the empty one.
+type outline struct {
+	byKind map[string][]draft
+	byName map[[2]string][]draft
+}
+
+func newOutline(source string) *outline {
+	all := &outline{byKind: map[string][]draft{}, byName: map[[2]string][]draft{}}
+	lines := make([]line, 0, strings.Count(source, "\n")+1)
 	number := 0
 	for raw := range strings.Lines(source) {
 		number++
 		text := strings.TrimSpace(raw)
 		switch {
 		case strings.HasPrefix(raw, "---"):
-			docs = append(docs, nil)
+			all.add(lines)
+			lines = lines[len(lines):]
 		case text != "" && text[0] != '#' && !strings.HasPrefix(text, "{{"):
 			indent := len(raw) - len(strings.TrimLeft(raw, " "))
-			docs[len(docs)-1] = append(docs[len(docs)-1], line{number, indent, strings.HasPrefix(text+" ", "- "), text})
+			lines = append(lines, line{number, indent, text == "-" || strings.HasPrefix(text, "- "), text})
 		}
 	}
-	return docs
+	all.add(lines)
+	return all
 }
 
-// document returns the document of o's kind that shares the most lines with o,
-// and the line of its kind.
-func (o *Object) document(docs [][]line) (best []line, at int) {
-	var rendered map[string]bool
-	score := func(doc []line) int {
-		if rendered == nil {
-			rendered = map[string]bool{}
-			for text := range strings.Lines(o.Text) {
-				rendered[strings.TrimSpace(text)] = true
-			}
-		}
-		sum := 0
-		for _, l := range doc {
-			if tail := l.text[strings.LastIndex(l.text, "}")+1:]; rendered[l.text] {
-				sum++
-			} else if tail == l.text {
-				sum--
-			} else if tail = strings.Trim(tail, `"'`); strings.HasPrefix(l.text, "name: ") && tail != "" && strings.HasSuffix(o.Name, tail) {
-				sum += 2
-			}
-		}
-		return sum
+func (all *outline) add(lines []line) {
+	block := descend(lines, "kind")
+	if block == nil {
+		return
 	}
-	for _, doc := range docs {
-		i := slices.IndexFunc(doc, func(l line) bool {
-			kind, ok := l.value("kind")
-			return ok && l.indent == 0 && (kind == o.Kind || strings.Contains(kind, "{{"))
-		})
-		if i >= 0 && (best == nil || score(doc) > score(best)) {
-			best, at = doc, doc[i].number
+	doc := draft{lines, block[0].number}
+	kind, _ := block[0].value("kind")
+	if strings.Contains(kind, "{{") {
+		kind = ""
+	}
+	all.byKind[kind] = append(all.byKind[kind], doc)
+	if metadata := descend(lines, "metadata"); metadata != nil {
+		if block := descend(body(metadata), "name"); block != nil {
+			name, _ := block[0].value("name")
+			all.byName[[2]string{kind, name}] = append(all.byName[[2]string{kind, name}], doc)
 		}
 	}
-	return best, at
+}
+
+// document returns the part of the template that most likely made o.
+func (o *Object) document() draft {
+	candidates := o.outline.byName[[2]string{o.Kind, o.Name}]
+	for _, kind := range []string{o.Kind, ""} {
+		if candidates == nil {
+			candidates = o.outline.byKind[kind]
+		}
+	}
+	switch n := len(candidates); {
+	case n == 1:
+		return candidates[0]
+	case n == 0 || n > maxCandidates:
+		return draft{}
+	}
+	rendered := map[string]bool{}
+	for text := range strings.Lines(o.Text) {
+		rendered[strings.TrimSpace(text)] = true
+	}
+	scores := make([]int, len(candidates))
+	for i, doc := range candidates {
+		scores[i] = o.likeness(doc, rendered)
+	}
+	return candidates[slices.Index(scores, slices.Max(scores))]
+}
+
+// likeness counts the fixed lines that were rendered against those that were not,
+// and favours a name that ends as the object's does.
+func (o *Object) likeness(doc draft, rendered map[string]bool) int {
+	sum := 0
+	for _, l := range doc.lines {
+		_, isName := l.value("name")
+		tail := strings.Trim(l.text[strings.LastIndex(l.text, "}")+1:], `"'`)
+		switch {
+		case rendered[l.text]:
+			sum++
+		case !strings.Contains(l.text, "{{"):
+			sum--
+		case isName && tail != "" && strings.HasSuffix(o.Name, tail):
+			sum += 2
+		}
+	}
+	return sum
 }
 
 // descend returns the lines of the entry or item that step names, or nil.
@@ -113,7 +165,7 @@ func descend(lines []line, step string) []line {
 		if step == strconv.Itoa(i) {
 			return block
 		}
-		if named := descend(append([]line{block[0].inner()}, block[1:]...), key); isFilter && named != nil {
+		if named := descend(body(block), key); isFilter && named != nil {
 			// A lone item is the one even where an action writes its name.
 			if name, _ := named[0].value(key); name == want || len(blocks) == 1 && strings.Contains(name, "{{") {
 				return block

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // Template is a file that objects come from.
@@ -19,6 +20,9 @@ type Template struct {
 	Static bool
 	// Versions are the version and app version of its chart.
 	Versions []string
+
+	once    sync.Once
+	outline *outline
 }
 
 // Object is one rendered Kubernetes object.

@@ -8,6 +8,7 @@
 package overlay
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -62,7 +63,12 @@ func Apply(fsys fs.FS, dir string, objects []*manifest.Object) ([]*manifest.Obje
 	return result, nil
 }
 
-func (p *project) build(dir string) (resmap.ResMap, error) {
+func (p *project) build(dir string) (built resmap.ResMap, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // kustomize panics on some malformed patches
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
 	schemaLock.Lock()
 	defer schemaLock.Unlock()
 	if p.ownSchema {

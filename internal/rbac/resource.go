@@ -49,6 +49,12 @@ func ParseResource(text string, objects []*manifest.Object) Resource {
 // servedAs returns the groups that have a resource of that name, and whether it is cluster-wide there.
 func servedAs(plural string, objects []*manifest.Object) map[string]bool {
 	served := map[string]bool{}
+	switch plural { // these two have their types outside client-go
+	case "apiservices":
+		served["apiregistration.k8s.io"] = true
+	case "customresourcedefinitions":
+		served["apiextensions.k8s.io"] = true
+	}
 	for kind := range scheme.Scheme.AllKnownTypes() {
 		// The extensions group is long gone, and a rule for it grants nothing.
 		if resource, _ := meta.UnsafeGuessKindToResource(kind); resource.Resource == plural && kind.Group != "extensions" {

@@ -51,7 +51,7 @@ func (r *Result) execute() (outputs []output, err error) {
 		},
 	})
 	if err != nil {
-		return nil, r.explainTemplate(err, templates)
+		return nil, r.Source.explainTemplate(err, templates)
 	}
 	r.Notes = files[path.Join(r.Merged.Name(), "templates", "NOTES.txt")]
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -108,17 +108,26 @@ func (r *Result) capabilities() (*chartutil.Capabilities, error) {
 	return capabilities, nil
 }
 
-// parseAll parses each distinct document once, the largest first.
+// parseAll returns the documents by their text. It parses each distinct section once, the largest first.
 func parseAll(ctx context.Context, outputs []output) map[string]*manifest.Document {
-	parsed := map[string]*manifest.Document{}
+	sectionsOf, slots := map[string][]string{}, map[string]*manifest.Document{}
 	for _, o := range outputs {
-		parsed[o.text] = nil
+		if sectionsOf[o.text] == nil {
+			sectionsOf[o.text] = manifest.Sections(o.text)
+		}
+		for _, section := range sectionsOf[o.text] {
+			slots[section] = &manifest.Document{}
+		}
 	}
-	texts := slices.SortedFunc(maps.Keys(parsed), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	docs := make([]*manifest.Document, len(texts))
-	each(ctx, len(texts), func(i int) { docs[i] = manifest.Parse(texts[i]) })
-	for i, text := range texts {
-		parsed[text] = docs[i]
+	texts := slices.SortedFunc(maps.Keys(slots), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	each(ctx, len(texts), func(i int) { *slots[texts[i]] = *manifest.Parse(texts[i]) })
+	parsed := make(map[string]*manifest.Document, len(sectionsOf))
+	for text, sections := range sectionsOf {
+		docs := make([]*manifest.Document, len(sections))
+		for i, section := range sections {
+			docs[i] = slots[section]
+		}
+		parsed[text] = manifest.Join(text, docs)
 	}
 	return parsed
 }

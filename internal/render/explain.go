@@ -15,18 +15,18 @@ import (
 	"github.com/chartkit/chartkit/internal/yamlfile"
 )
 
+// SupplyValue is the fix for a value that a chart demands of its users.
+const SupplyValue = "set the value in the profile; one named `" + config.DefaultProfile + "` replaces the render with default values"
+
 // position matches a place in the engine's errors. A failure inside an include
 // names one for each level, the innermost last.
 var position = regexp.MustCompile(`(?:template: |error (?:at|in) \()([^:\n]+?)(?::(\d+))?(?::\d+)?\)?: (?:executing "[^"]*" )?`)
 
 // explainTemplate points an error of the engine at the innermost template that it names.
-func (r *Result) explainTemplate(err error, templates map[string]*manifest.Template) error {
+func (s *Source) explainTemplate(err error, templates map[string]*manifest.Template) error {
 	text, fix := err.Error(), "mend the template, or the value that it reads"
 	if strings.HasPrefix(text, "execution error at") { // raised by required or fail
-		fix = "set the value in the profile"
-		if r.Profile == nil {
-			fix = "give the value a default, or set it in a profile named `" + config.DefaultProfile + "`, which replaces this render"
-		}
+		fix = SupplyValue
 	}
 	for _, m := range slices.Backward(position.FindAllStringSubmatchIndex(text, -1)) {
 		if from := templates[text[m[2]:m[3]]]; from != nil {
@@ -37,7 +37,7 @@ func (r *Result) explainTemplate(err error, templates map[string]*manifest.Templ
 			return templateProblem(from, line, "the template fails: "+oneLine(text[m[1]:]), fix)
 		}
 	}
-	return r.Source.chartProblem("", "the chart does not render: "+oneLine(text), fix)
+	return s.chartProblem("", "the chart does not render: "+oneLine(text), fix)
 }
 
 func oneLine(text string) string {

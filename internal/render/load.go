@@ -102,7 +102,7 @@ func (s *Source) assemble(files tree.Tree, at place, depth int) (*chart.Chart, e
 	if err != nil {
 		return nil, explainLoad(files, at, err)
 	}
-	if len(c.Raw) == 0 || files["Chart.yaml"].Data == nil {
+	if _, ok := files["Chart.yaml"]; !ok { // a requirements.yaml satisfies the loader
 		return nil, explainLoad(files, at, errors.New("no Chart.yaml"))
 	}
 	s.places[c.Raw[0]] = at
