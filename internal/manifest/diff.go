@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 )
 
@@ -62,6 +63,10 @@ func (d *differ) objects(a, b map[string]any) {
 func (d *differ) lists(a, b []any) {
 	stepsA, stepsB := namedSteps(a), namedSteps(b)
 	if stepsA == nil || stepsB == nil {
+		// With the common end set aside, one new item does not shift all that follow it.
+		for len(a) != len(b) && len(a) > 0 && len(b) > 0 && reflect.DeepEqual(a[len(a)-1], b[len(b)-1]) {
+			a, b = a[:len(a)-1], b[:len(b)-1]
+		}
 		for i := range max(len(a), len(b)) {
 			d.below(index(i), at(a, i), at(b, i))
 		}

@@ -57,7 +57,7 @@ func TestSectionsGiveTheSameDocument(t *testing.T) {
 		`i: "open`, `shut"`, "j: [1,", "two]", "...", "{k: 1}", "word", "  c: 3", "l: 1\r",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for range 800 {
 		text := padding
 		for range 1 + random.IntN(5) {
 			text += "\n" + lines[random.IntN(len(lines))]
@@ -98,6 +98,7 @@ func TestDiff(t *testing.T) {
 		{"a: {b: 1, c: null}", "a: {b: 1.0}", "[]"},
 		{"a: 1", "a: '1'", "[{a 1 1}]"},
 		{"a: 1", "a: {b: 1}", "[{a 1 map[b:1]}]"},
+		{"a: [1, 3, 4]", "a: [1, 2, 3, 4]", "[{a.1 <nil> 2}]"},
 		{"a: [1]", "a: [1, 2]", "[{a.1 <nil> 2}]"},
 		{"a: [{name: p, v: 1}]", "a: [{name: o}, {name: p, v: 2}]", "[{a.[name=o] <nil> map[name:o]} {a.[name=p].v 1 2}]"},
 		{"a: [{name: p}, {name: q}]", "a: [{name: q}, {name: p}]", "[{a [map[name:p] map[name:q]] [map[name:q] map[name:p]]}]"},

@@ -20,6 +20,9 @@ const (
 // maxFields keeps a change to one line of a report.
 const maxFields = 4
 
+// versionKeys are labels and annotations that hold nothing but a version.
+var versionKeys = []string{"helm.sh/chart", "app.kubernetes.io/version", "controller-gen.kubebuilder.io/version"}
+
 // Change is what happened to one object, over all profiles.
 type Change struct {
 	Kind, Namespace, Name string
@@ -67,11 +70,12 @@ type history struct {
 	namespace     string
 	before, after bool
 	fields        []string
+	noted         map[string]bool
 }
 
 func (h *history) note(field string) {
-	if !slices.Contains(h.fields, field) {
-		h.fields = append(h.fields, field)
+	if !h.noted[field] {
+		h.fields, h.noted[field] = append(h.fields, field), true
 	}
 }
 
@@ -103,7 +107,7 @@ func comparePair(all map[identity]*history, before, after *Result) {
 			key.Namespace = "" // one object, whichever namespace a profile installs it in
 		}
 		if all[key] == nil {
-			all[key] = &history{namespace: o.Namespace}
+			all[key] = &history{namespace: o.Namespace, noted: map[string]bool{}}
 		}
 		h, was, is := all[key], b.objects[id], a.objects[id]
 		h.before, h.after = h.before || was != nil, h.after || is != nil
@@ -115,11 +119,19 @@ func comparePair(all map[identity]*history, before, after *Result) {
 		default:
 			for _, d := range differences(was, is) {
 				if path := d.Path.String(); d.From == nil || d.To == nil || !b.random[id][path] && !a.random[id][path] {
-					h.note(path)
+					h.note(shorten(is, d.Path).String())
 				}
 			}
 		}
 	}
+}
+
+// shorten folds all changes within the schema of a CRD's version into one.
+func shorten(o *Object, path manifest.Path) manifest.Path {
+	if i := slices.Index(path, "openAPIV3Schema"); i > 0 && o.IsCRD() {
+		return path[:i]
+	}
+	return path
 }
 
 // side is one render of a pair.
@@ -198,7 +210,7 @@ func isStamp(d manifest.Difference, was, is []string) bool {
 	if n < 3 || d.Path[n-3] != "metadata" || d.Path[n-2] != "labels" && d.Path[n-2] != "annotations" || d.From == nil || d.To == nil {
 		return false
 	}
-	if key := d.Path[n-1]; key == "helm.sh/chart" || key == "app.kubernetes.io/version" || strings.Contains(key, "checksum") {
+	if key := d.Path[n-1]; slices.Contains(versionKeys, key) || strings.Contains(key, "checksum") {
 		return true
 	}
 	for i := range min(len(was), len(is)) {

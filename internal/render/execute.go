@@ -141,8 +141,20 @@ func (r *Result) collect(outputs []output, parsed map[string]*manifest.Document)
 		}
 		objects = append(objects, manifest.Objects(o.from, o.text, doc)...)
 	}
+	objects = slices.DeleteFunc(objects, hasUnknownHook)
 	if dir := r.profile().Kustomize; dir != "" {
 		return overlay.Apply(r.fsys, dir, objects)
 	}
 	return objects, nil
+}
+
+// hookEvents are those that Helm 3 knows.
+var hookEvents = []string{
+	"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
+	"pre-delete", "post-delete", "test", "test-success",
+}
+
+// hasUnknownHook reports whether Helm drops the object, as it does Helm 2's crd-install hooks.
+func hasUnknownHook(o *Object) bool {
+	return !o.Static && slices.ContainsFunc(o.Hooks(), func(event string) bool { return !slices.Contains(hookEvents, event) })
 }

@@ -131,6 +131,8 @@ kind: Ignored
 -- app/templates/é b.yaml --
 # only a comment
 ---
+{kind: Dropped, metadata: {annotations: {helm.sh/hook: "pre-install,crd-install"}}}
+---
 kind: List
 items: [{kind: One}, {kind: Two}]
 `)), `
@@ -298,6 +300,11 @@ data: {password: "{{ randAlpha 20 }}"}
 ---
 {kind: Quiet, metadata: {name: test-{{ randAlpha 20 }}}}
 ---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: c}
+spec: {versions: [{name: v1, schema: {openAPIV3Schema: {a: {{ .Chart.Version }}, b: {{ .Chart.Version }}}}}]}
+---
 kind: Deployment
 metadata: {name: web}
 spec:
@@ -314,6 +321,7 @@ spec:
 		lines = append(lines, fmt.Sprint(change))
 	}
 	want(t, strings.Join(lines, "\n"), `
+{CustomResourceDefinition  c changed [spec.versions.[name=v1].schema] 0}
 {Deployment  web changed [spec.containers.[name=main].image spec.selector.matchLabels.version] 0}
 {Gated  g changed [no longer rendered in profile default] 0}
 {New ns a added [] 0}
