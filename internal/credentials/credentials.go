@@ -10,9 +10,7 @@ package credentials
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -90,7 +88,7 @@ func (e Env) fromRegistryConfigs(ctx context.Context, host string) (auth.Credent
 		cmp.Or(e("HELM_REGISTRY_CONFIG"), below(e.helmHome(), "registry", "config.json")),
 		below(cmp.Or(e("DOCKER_CONFIG"), below(e.home(), ".docker")), "config.json"),
 	} {
-		if info, err := os.Stat(file); err != nil || info.Size() == 0 {
+		if !exists(file) {
 			continue
 		}
 		store, err := orascredentials.NewStore(file, orascredentials.StoreOptions{})
@@ -141,11 +139,17 @@ func below(dir string, names ...string) string {
 	return filepath.Join(dir, filepath.Join(names...))
 }
 
-// readOptional returns nothing for a file that is unnamed or missing.
+// readOptional returns nothing for a file that cannot be found, as where HOME is no folder.
 func readOptional(file string) ([]byte, error) {
-	data, err := os.ReadFile(file)
-	if file == "" || errors.Is(err, fs.ErrNotExist) {
+	if !exists(file) {
 		return nil, nil
 	}
+	data, err := os.ReadFile(file)
 	return textfile.Plain(data), err
+}
+
+// exists takes an empty file for a missing one.
+func exists(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Size() > 0
 }

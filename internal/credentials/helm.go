@@ -87,9 +87,9 @@ func (e Env) Repository(u *url.URL) (Repository, error) {
 // TLSConfig trusts the system's authorities, those in SSL_CERT_FILE and those of settings.
 func (e Env) TLSConfig(settings TLS) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: settings.SkipVerify}
-	// Go reads SSL_CERT_FILE by itself on Linux, but not on macOS or Windows.
+	// Go reads SSL_CERT_FILE by itself on Linux, but not on macOS or Windows. Like Go, pass over a missing one.
 	for _, file := range []string{e("SSL_CERT_FILE"), settings.CAFile} {
-		if file == "" {
+		if file == "" || file != settings.CAFile && !exists(file) {
 			continue
 		}
 		if config.RootCAs == nil {

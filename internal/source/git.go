@@ -66,7 +66,7 @@ func (r request) fetchGit(ctx context.Context) (*Upstream, error) {
 		}
 		packed, err := archive.Pack(files)
 		if err == nil {
-			r.cache().Put(packed, r.location.String(), pinned.location.String())
+			r.cache().Put(packed, r.key(), pinned.key())
 		}
 		return files, err
 	})
@@ -74,7 +74,7 @@ func (r request) fetchGit(ctx context.Context) (*Upstream, error) {
 }
 
 func (r request) cachedTree() (tree.Tree, error) {
-	data, ok := r.readCache().Lookup(r.location.String())
+	data, ok := r.readCache().Lookup(r.key())
 	if !ok {
 		return nil, errOffline
 	}

@@ -111,7 +111,12 @@ func gitEntry(address, ref string) *config.Vendor {
 func TestGit(t *testing.T) {
 	for name, address := range map[string]func(*testing.T, *Client, *repository) string{
 		"on disk": func(*testing.T, *Client, *repository) string { return "file://r.git" },
-		"go-git":  func(t *testing.T, _ *Client, r *repository) string { return serve(t, r.ServeHTTP).URL + "/r.git" },
+		"linked worktree": func(t *testing.T, c *Client, _ *repository) string {
+			write(t, c, "work/.git", "gitdir: ../r.git/worktrees/work\n")
+			write(t, c, "r.git/worktrees/work/commondir", "../..\n")
+			return "file://work"
+		},
+		"go-git": func(t *testing.T, _ *Client, r *repository) string { return serve(t, r.ServeHTTP).URL + "/r.git" },
 		"git": func(t *testing.T, c *Client, _ *repository) string {
 			program, err := exec.LookPath("git")
 			if err != nil {
@@ -146,7 +151,8 @@ func TestGit(t *testing.T) {
 			mustFail(t, c, gitEntry(at, untagged[:8]), "0.9.0", "", "40 digits")
 			mustFail(t, c, gitEntry(at, strings.Repeat("a", 40)), "0.9.0", "", "no commit")
 
-			for pattern, want := range map[string]string{"/download/app-{version}/a.tgz": "1.1.0", "/a-{version}.tgz": "1.1.0"} {
+			r.commit("1.0.0", "v1.0.0")
+			for pattern, want := range map[string]string{"/app-{version}/a.tgz": "1.1.0", "/app-{version}.tgz": "1.1.0", "/v{version}/app-{version}.tgz": "7.0.0"} {
 				released := &config.Vendor{Source: "https://example.com" + pattern, Version: "1.0.0", Versions: at}
 				mustResolve(t, c, released, "latest", want)
 			}

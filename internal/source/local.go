@@ -60,7 +60,8 @@ func withoutPath(err error) error {
 
 // localVersions globs the pattern.
 func (r request) localVersions() ([]string, error) {
-	fixed := strings.LastIndex(r.address[:strings.Index(r.address, placeholder)], "/") + 1
+	before, _, _ := strings.Cut(r.address, placeholder)
+	fixed := strings.LastIndex(before, "/") + 1
 	pattern := strings.TrimRight(r.address[fixed:], "/")
 	literal := strings.NewReplacer(placeholder, "*", "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 	names, err := doublestar.Glob(os.DirFS(r.onDisk(r.address[:fixed])), literal.Replace(pattern))

@@ -143,6 +143,11 @@ func (l location) url() (*url.URL, error) {
 	return u, nil
 }
 
+// key tells locations apart even where they differ only in a parameter that String leaves out.
+func (l location) key() string {
+	return strings.Join([]string{userInfo.ReplaceAllString(l.address, "://"), l.dir, l.chart, l.ref}, "\x00")
+}
+
 // String names the location without its credentials.
 func (l location) String() string {
 	text, query, _ := strings.Cut(redact(l.address), "?")

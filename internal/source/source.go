@@ -48,7 +48,7 @@ type Client struct {
 	pause    time.Duration // before the first retry; tests shorten it
 	indexes  memo[string, []byte]
 	clients  memo[credentials.TLS, *http.Client]
-	resolved sync.Map // source → the *Upstream that Resolve fetched, until Fetch takes it
+	resolved sync.Map // key → the *Upstream that Resolve fetched, until Fetch takes it
 }
 
 // Upstream is one version of a source.
@@ -64,7 +64,7 @@ type Upstream struct {
 // Fetch returns a version of v's source. With a lockedDigest it is served from
 // the cache where possible, and an archive with another digest is refused.
 func (c *Client) Fetch(ctx context.Context, v *config.Vendor, version, lockedDigest string) (*Upstream, error) {
-	if kept, ok := c.resolved.LoadAndDelete(Describe(v, version)); ok {
+	if kept, ok := c.resolved.LoadAndDelete(keyOf(v, version)); ok {
 		if up := kept.(*Upstream); lockedDigest == "" || lockedDigest == up.Digest {
 			return up, nil
 		}
@@ -95,9 +95,14 @@ func (c *Client) fetch(ctx context.Context, v *config.Vendor, version, locked st
 		up, err = r.fetchArchive(ctx, locked)
 	}
 	if err == nil {
-		up.Source = r.location.String()
+		up.Source = r.String()
 	}
 	return up, err
+}
+
+func keyOf(v *config.Vendor, version string) string {
+	l, _ := locate(v) // nothing is stored for a bad source
+	return l.at(version).key()
 }
 
 // request is one entry's location, with the client that reads it.
@@ -113,7 +118,7 @@ var errOffline = &finding.Problem{Cause: "it is not in the cache", Fix: "run onc
 func (r request) fetchArchive(ctx context.Context, locked string) (*Upstream, error) {
 	data, ok := r.readCache().Get(locked)
 	if !ok && r.Offline {
-		if data, ok = r.readCache().Lookup(r.location.String()); !ok {
+		if data, ok = r.readCache().Lookup(r.key()); !ok {
 			return nil, errOffline
 		}
 	}
@@ -129,7 +134,7 @@ func (r request) fetchArchive(ctx context.Context, locked string) (*Upstream, er
 		if errors.Is(err, archive.ErrDamaged) {
 			return nil, fmt.Errorf("%w: %w", httpget.ErrCut, err)
 		} else if err == nil {
-			r.cache().Put(data, r.location.String())
+			r.cache().Put(data, r.key())
 		}
 		return up, err
 	})

@@ -125,7 +125,7 @@ func (c *Client) resolveExact(ctx context.Context, v *config.Vendor, version str
 	if err != nil {
 		return "", c.explainFetch(ctx, v, version, err)
 	}
-	c.resolved.Store(up.Source, up)
+	c.resolved.Store(keyOf(v, version), up)
 	return version, nil
 }
 

@@ -2,6 +2,8 @@ package source
 
 import (
 	"context"
+	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/http"
@@ -46,6 +48,14 @@ func TestTheCacheServesLockedAndOfflineRuns(t *testing.T) {
 	other := cache.Digest(nil)
 	mustFail(t, c, v, "1.0.0", other, locked, other)
 	mustFail(t, nextRun(c, true), v, "1.0.0", other, locked, other)
+}
+
+func TestVersionsStayApartWhereOnlyAHiddenParameterDiffers(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write(chart(r.URL.Query().Get("key"))) })
+	c, v := newClient(t, nil), entry(server.URL+"/get?key={version}")
+	mustResolve(t, c, v, "2.0.0", "2.0.0")
+	mustFetch(t, c, v, "1.0.0", "")
+	mustFetch(t, nextRun(c, true), v, "2.0.0", "")
 }
 
 func TestADamagedCacheIsMended(t *testing.T) {
@@ -206,6 +216,33 @@ func TestAPrivateAuthority(t *testing.T) {
 	vars["SSL_CERT_FILE"] = "~/ca.pem"
 	mustFetch(t, nextRun(c, false), v, "1.0.0", "")
 	mustFail(t, nextRun(c, false), entry(server.URL+"/down.tgz"), "1.0.0", "", "from HTTPS to plain HTTP")
+}
+
+func TestAClientCertificate(t *testing.T) {
+	c := newClient(t, env{"HELM_REPOSITORY_CONFIG": "~/r.yaml", "SSL_CERT_FILE": "~/ca.pem"})
+	server := serveTLS(t, c, func(w http.ResponseWriter, r *http.Request) {
+		if len(r.TLS.PeerCertificates) == 0 {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		oneArchive(w, r)
+	})
+	mustFail(t, c, entry(server.URL+archivePath), "1.0.0", "", "403")
+	key, _ := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
+	keyFile := write(t, c, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
+	write(t, c, "r.yaml", fmt.Sprintf("repositories: [{url: '%s', certFile: '%s', keyFile: '%s'}]", server.URL, filepath.Join(c.Root, "ca.pem"), keyFile))
+	mustFetch(t, c, entry(server.URL+archivePath), "1.0.0", "")
+}
+
+func TestARepositoryPassesItsLoginOnOnlyWhenToldTo(t *testing.T) {
+	files := serve(t, guarded(oneArchive))
+	server := serve(t, guarded(static(map[string][]byte{"/index.yaml": index("version: 1.0.0, urls: ['" + files.URL + "/c/app-1.0.0.tgz']")})))
+	c := newClient(t, env{"HELM_REPOSITORY_CONFIG": "~/r.yaml"})
+	const stored = "repositories: [{url: '%s', username: u, password: %s, pass_credentials_all: %v}]"
+	write(t, c, "r.yaml", fmt.Sprintf(stored, server.URL, secret, false))
+	mustFail(t, c, entry(server.URL), "1.0.0", "", "401")
+	write(t, c, "r.yaml", fmt.Sprintf(stored, server.URL, secret, true))
+	mustFetch(t, c, entry(server.URL), "1.0.0", "")
 }
 
 func index(releases ...string) []byte {
