@@ -98,7 +98,7 @@ func deletedKey(m *merger, c *chunk) bool {
 			continue
 		}
 		key := m.changedKey(c, e)
-		if key < 0 || m.movedByUs(key) {
+		if key < 0 || m.movedByUs(c, key) {
 			return false
 		}
 		if name := m.base.Dotted(key); !slices.Contains(names, name) {
@@ -136,12 +136,15 @@ func (m *merger) changedKey(c *chunk, e outline.Edit) int {
 	return key
 }
 
-// movedByUs reports whether the line that we delete, or its value, lives on in a line that we add.
-func (m *merger) movedByUs(key int) bool {
+// movedByUs reports whether the key that we delete lives on in lines that we
+// add: with the same path, with the same value, or with one of its children.
+func (m *merger) movedByUs(c *chunk, key int) bool {
 	const distinctive = 6 // longer than true, false and most numbers
 	old := m.base.Lines[key]
 	return m.adds(m.ours, func(l outline.Line) bool {
-		return !l.Silent() && (l.Text == old.Text || len(old.Value) >= distinctive && l.Value == old.Value)
+		isChild := func(child outline.Line) bool { return child.Parent == key && child.Text == l.Text }
+		return !l.Silent() && (l.ID() == old.ID() || l.Text == old.Text || len(old.Value) >= distinctive && l.Value == old.Value ||
+			slices.ContainsFunc(m.base.Lines[key:c.base.to], isChild))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/diff"
 	"github.com/chartkit/chartkit/internal/outline"
 )
 
@@ -51,28 +52,38 @@ func (m *merger) doubt(c *chunk, cause, message string) {
 // guardNesting stops where one side opens or ends a template block right beside
 // the other's edit, which could belong on either side of it.
 func (m *merger) guardNesting() {
-	reshapes := func(v version, edits []outline.Edit) bool {
-		return slices.ContainsFunc(edits, func(e outline.Edit) bool {
-			old, new := m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]
-			if e.Paired {
-				return old[0].Opens != new[0].Opens || old[0].Closes != new[0].Closes
-			}
-			return !outline.Balanced(old) || !outline.Balanced(new)
-		})
-	}
 	for _, c := range m.chunks {
-		if c.outcome != Absorbed && (reshapes(m.ours, c.mine) || reshapes(m.theirs, c.other)) && c.region.contested() && !m.onlyAbsorbed(c.region) {
-			if c.outcome == Conflict && len(c.region.chunks) == 1 {
-				continue
+		if c.region == nil || c != c.region.chunks[0] || !c.region.contested() || len(c.region.chunks) == 1 && c.outcome == Conflict {
+			continue
+		}
+		var mine, other []outline.Edit
+		for _, part := range c.region.chunks {
+			if part.outcome != Absorbed {
+				mine, other = append(mine, part.mine...), append(other, part.other...)
 			}
+		}
+		if m.reshapes(m.ours, mine, other) || m.reshapes(m.theirs, other, mine) {
 			m.stopRegion(c, "nesting", "one side changed the if, else or end blocks where the other edits")
 		}
 	}
 }
 
-// onlyAbsorbed reports whether upstream has made every edit of ours in r.
-func (m *merger) onlyAbsorbed(r *region) bool {
-	return !slices.ContainsFunc(r.chunks, func(c *chunk) bool { return len(c.mine) > 0 && c.outcome != Absorbed })
+// reshapes reports whether edits change the blocks around the other side's
+// edits. They do not if each is balanced, or if together they are and the others lie outside.
+func (m *merger) reshapes(v version, edits, others []outline.Edit) bool {
+	unbalanced := func(e outline.Edit) bool {
+		old, new := m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]
+		if e.Paired {
+			return old[0].Opens != new[0].Opens || old[0].Closes != new[0].Closes
+		}
+		return !outline.Balanced(old) || !outline.Balanced(new)
+	}
+	if len(others) == 0 || !slices.ContainsFunc(edits, unbalanced) {
+		return false
+	}
+	first, last := edits[0], edits[len(edits)-1]
+	all := outline.Edit{Edit: diff.Edit{A0: first.A0, A1: last.A1, B0: first.B0, B1: last.B1}}
+	return unbalanced(all) || slices.ContainsFunc(others, func(e outline.Edit) bool { return e.A0 < all.A1 && all.A0 < e.A1 })
 }
 
 // guardParents stops where edits side by side give a line another parent than

@@ -77,6 +77,9 @@ func whitespace(t triple) (string, verdict) {
 		if t.kind == outline.Template {
 			text = actionPadding.ReplaceAllString(text, "$1$2")
 		}
+		if t.prose {
+			return strings.Join(strings.Fields(text), " ")
+		}
 		return strings.TrimSpace(text)
 	}
 	indent, ok := pick(baseIndent, ourIndent, theirIndent)
@@ -112,15 +115,19 @@ func comment(t triple) (string, verdict) {
 	return value + after + ending, verdict{Resolved, "comment", "one side changed only the comment after " + t.name}
 }
 
+var pinnedDigest = regexp.MustCompile(`@sha256:[0-9a-f]{64}`)
+
 // newVersion moves the version in our line where upstream changed nothing but that version.
 func newVersion(t triple) (string, verdict) {
-	moves, only := vertext.Moves(t.base, t.theirs)
 	// A digest may go with the version, as long as our line pins none.
-	moves = slices.DeleteFunc(moves, func(m vertext.Move) bool { return vertext.HasDigest(m.Old) })
+	moves, only := vertext.Moves(pinnedDigest.ReplaceAllString(t.base, ""), pinnedDigest.ReplaceAllString(t.theirs, ""))
 	if !only || len(moves) != 1 || vertext.HasDigest(t.ours) {
 		return "", verdict{}
 	}
-	move := moves[0]
+	move := moves[0].Bare()
+	if vertext.Index(t.ours, move.New) >= 0 && vertext.Index(t.ours, move.Old) < 0 && vertext.Index(t.base, move.New) < 0 {
+		return t.ours, verdict{Resolved, "version", "upstream moved to " + move.New + ", which our line already has"}
+	}
 	suffix := move.Suffix(t.ours)
 	if vertext.Index(t.ours, move.Old) < 0 || suffix != "" && !move.Plain() || vertext.Index(t.theirs, move.Old) >= 0 {
 		return "", verdict{}
@@ -131,15 +138,48 @@ func newVersion(t triple) (string, verdict) {
 	return move.Apply(t.ours), verdict{Resolved, "version", fmt.Sprintf("moved the version in our line from %s to %s with upstream", move.Old, move.New)}
 }
 
-var proseWord = regexp.MustCompile(`\s+|\S+`)
+var (
+	proseToken    = regexp.MustCompile(`\s+|\S+`)
+	templateToken = regexp.MustCompile(`(?s)\{\{.*?\}\}|\w+|.`)
+	blockAction   = regexp.MustCompile(`\{\{-?\s*(?:if|else|with|range|end|define|block)\b|:=`)
+)
 
-// separateWords merges a line of prose where the two sides changed different words.
+// separateWords merges a line of prose where a word stands between the edits of the two sides.
 func separateWords(t triple) (string, verdict) {
-	if !t.prose {
+	isWord := func(token string) bool { return strings.TrimSpace(token) != "" }
+	if text, ok := mergeTokens(t, proseToken, isWord); ok && t.prose {
+		return text, verdict{Resolved, "words", "the two sides changed different words of this line"}
+	}
+	return "", verdict{}
+}
+
+// separateActions merges a value that is strung together from actions, where an
+// action that neither side changed stands between their edits. An action is never split.
+func separateActions(t triple) (string, verdict) {
+	all := t.base + t.ours + t.theirs
+	sameQuotes := func(text string) bool { return quotes(text) == quotes(t.base) }
+	if t.kind != outline.Template || blockAction.MatchString(all) || !sameQuotes(t.ours) && !sameQuotes(t.theirs) {
 		return "", verdict{}
 	}
-	split := func(text string) []string { return proseWord.FindAllString(text, -1) }
-	base, ours, theirs := split(t.base), split(t.ours), split(t.theirs)
+	// Quoting inside an action would end up inside the other side's text.
+	if strings.Contains(all, "quote") || strings.Contains(all, "indent ") {
+		return "", verdict{}
+	}
+	if text, ok := mergeTokens(t, templateToken, func(token string) bool { return strings.HasPrefix(token, "{{") }); ok {
+		return text, verdict{Resolved, "actions", "the two sides changed different actions of this line"}
+	}
+	return "", verdict{}
+}
+
+// quotes returns the quotation marks of a line that are outside its actions.
+func quotes(text string) string {
+	tokens := templateToken.FindAllString(text, -1)
+	return strings.Join(slices.DeleteFunc(tokens, func(token string) bool { return token != `"` && token != "'" }), "")
+}
+
+// mergeTokens makes the edits of both sides, if a token that divides stands between each two.
+func mergeTokens(t triple, token *regexp.Regexp, divides func(string) bool) (string, bool) {
+	base, ours, theirs := token.FindAllString(t.base, -1), token.FindAllString(t.ours, -1), token.FindAllString(t.theirs, -1)
 	mine, other := diff.Lines(base, ours), diff.Lines(base, theirs)
 	var out []string
 	at := 0
@@ -148,14 +188,13 @@ func separateWords(t triple) (string, verdict) {
 			mine, other, ours, theirs = other, mine, theirs, ours
 		}
 		e := mine[0]
-		// A whole word must stand between the edits.
-		if len(other) > 0 && other[0].A0 < e.A1+2 {
-			return "", verdict{}
+		if len(other) > 0 && (other[0].A0 <= e.A1 || !slices.ContainsFunc(base[e.A1:other[0].A0], divides)) {
+			return "", false
 		}
 		out = append(append(out, base[at:e.A0]...), ours[e.B0:e.B1]...)
 		at, mine = e.A1, mine[1:]
 	}
-	return strings.Join(append(out, base[at:]...), ""), verdict{Resolved, "words", "the two sides changed different words of this line"}
+	return strings.Join(append(out, base[at:]...), ""), true
 }
 
 // preferred takes the side that the user chose for a scalar that both changed.

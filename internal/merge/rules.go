@@ -21,6 +21,7 @@ func rules() []rule {
 		onLine(comment),
 		onLine(newVersion),
 		onLine(separateWords),
+		onLine(separateActions),
 		onLine(preferred),
 		bothInsert,
 		bothDelete,

@@ -62,7 +62,9 @@ func pairs(a, b *File, e diff.Edit) [][2]int {
 	oldWords, newWords := words(old), words(new)
 	best := make([]int, (n+1)*(m+1))
 	at := func(i, j int) *int { return &best[i*(m+1)+j] }
-	score := func(i, j int) int { return affinity(&old[i], &new[j], oldWords[i], newWords[j]) }
+	score := func(i, j int) int {
+		return affinity(&old[i], &new[j], oldWords[i], newWords[j], a.sameParent(&old[i], b, &new[j]))
+	}
 	for i := n - 1; i >= 0; i-- {
 		for j := m - 1; j >= 0; j-- {
 			*at(i, j) = max(*at(i+1, j), *at(i, j+1), *at(i+1, j+1)+score(i, j))
@@ -83,8 +85,18 @@ func pairs(a, b *File, e diff.Edit) [][2]int {
 	return found
 }
 
+// sameParent reports whether two lines have the same path, or are in items that
+// start alike, though the name in one of them has changed.
+func (f *File) sameParent(l *Line, other *File, o *Line) bool {
+	if l.Path == o.Path || l.Parent < 0 || o.Parent < 0 {
+		return l.Path == o.Path
+	}
+	a, b := &f.Lines[l.Parent], &other.Lines[o.Parent]
+	return a.Path == b.Path && a.Text == b.Text
+}
+
 // affinity scores b as a new form of a. It is 0 where it cannot be one.
-func affinity(a, b *Line, aWords, bWords []string) int {
+func affinity(a, b *Line, aWords, bWords []string, sameParent bool) int {
 	const half, sure = 50, 100
 	switch {
 	case a.Text == b.Text && a.Text == "":
@@ -96,7 +108,7 @@ func affinity(a, b *Line, aWords, bWords []string) int {
 	}
 	alike := likeness(aWords, bWords)
 	switch {
-	case a.Key != "" && a.Label == b.Label && a.Path == b.Path:
+	case a.Key != "" && a.Label == b.Label && sameParent:
 		return sure + alike
 	case a.Key != "" && !a.Item:
 		return 0

@@ -105,7 +105,7 @@ func (l *Line) read() {
 	}
 	text, _ = CutComment(text)
 	key, value, found := strings.Cut(text+" ", ": ")
-	if key = strings.Trim(key, `"'`); found && key != "" && !strings.ContainsAny(key, " \t{[\"'") {
+	if key = strings.Trim(key, `"' `); found && key != "" && !strings.ContainsAny(key, " \t{[\"'") {
 		l.Key, l.Value = key, strings.TrimSpace(value)
 	} else {
 		l.Value = text

@@ -34,6 +34,7 @@ var rootField = regexp.MustCompile(`(?:^|[^$\w)])(?:\.(?:Values|Release|Chart|Ca
 
 // carrier is the state of one call of [Carry].
 type carrier struct {
+	extend    bool
 	rules     []*Rule
 	templates []*template
 	exempt    map[*Rule][]string
@@ -55,7 +56,7 @@ type gain struct {
 // stand for, so that a three-way merge is left with the rest of the patch. Where
 // upstream dropped a site, Base stays, and the merge stops there.
 func Carry(files []*File, stated []*Rule, extend bool) []Note {
-	c := &carrier{exempt: map[*Rule][]string{}, newBase: map[*template][]string{}, newTheirs: map[*template][]string{}}
+	c := &carrier{extend: extend, exempt: map[*Rule][]string{}, newBase: map[*template][]string{}, newTheirs: map[*template][]string{}}
 	var changedText strings.Builder
 	for _, f := range files {
 		c.templates = append(c.templates, newTemplate(f))
@@ -103,7 +104,9 @@ func (c *carrier) hits(t *template, f *outline.File, i int) []hit {
 	return slices.DeleteFunc(claim(rules, f.Raw[i]), func(h hit) bool {
 		// Inside with, range or define, only the site itself can show that the dot is the root.
 		lost := (f.Lines[i].Scopes > 0 || f.Lines[i].Define != "") && outline.UsesRoot("{{ "+h.rule.to+" ") && !rootField.MatchString(h.rule.from)
-		return h.partial || lost && f != t.base() || c.isHelper(h.rule, f.Lines[i])
+		// What the patch puts at the start of a value, such as a registry, would land in its middle.
+		inside := h.rule.leads && !h.leads(f.Raw[i])
+		return h.partial || inside || lost && f != t.base() || c.isHelper(h.rule, f.Lines[i])
 	})
 }
 

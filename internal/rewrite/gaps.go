@@ -106,8 +106,10 @@ func (c *carrier) missedRule(t *template, l outline.Line, text, before string, r
 		switch {
 		case r.proven && !r.stated && r.ext != path.Ext(t.Path):
 			why = "it is in another kind of template"
+		case r.proven && !c.extend:
+			why = "extending is turned off"
 		case r.proven:
-			why = "it was left alone"
+			why = "what stands around it is unlike the other sites"
 		}
 		return fmt.Sprintf("upstream has a new site for %s, but %s", r, why), diff.Show([]string{text}, []string{replace(text, hits)})
 	}

@@ -65,6 +65,7 @@ func infer(templates []*template, changedText string) []*Rule {
 // survey finds the sites of r. Those in comments or in deleted lines count neither way.
 func survey(r *Rule, templates []*template) *candidate {
 	c := &candidate{Rule: r}
+	r.leads = strings.Contains(r.from, "{{")
 	for _, t := range templates {
 		if path.Ext(t.Path) != r.ext {
 			continue
@@ -75,6 +76,7 @@ func survey(r *Rule, templates []*template) *candidate {
 			ours, kept := t.ourLine(i)
 			for _, h := range hits {
 				made := madeIn(ours, text, hits)
+				r.leads = r.leads && (!made || h.leads(text))
 				if made || kept && !t.base().Lines[i].Comment {
 					c.sites = append(c.sites, site{lineRef{t, i}, h, made, replace(text, hits) == ours})
 				}

@@ -29,6 +29,7 @@ type Rule struct {
 	ext           string // the kind of template that holds the evidence
 	made, missed  int    // sites in the old templates
 	proven        bool
+	leads         bool // it matches whole actions, and always the first of its line
 }
 
 // Stated returns the rule that replaces the text from with to in every kind of template.
@@ -100,6 +101,9 @@ type hit struct {
 }
 
 func (h hit) replacement() string { return strings.ReplaceAll(h.rule.to, hole, h.filler) }
+
+// leads reports whether no action comes before the site in line.
+func (h hit) leads(line string) bool { return !strings.Contains(line[:h.start], "}}") }
 
 func (h hit) overlaps(other hit) bool { return h.start < other.end && other.start < h.end }
 

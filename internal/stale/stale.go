@@ -42,8 +42,8 @@ type patched struct {
 	outline.Alignment
 }
 
-// Find looks at the lines that result has and upstream lacks. Release is upstream's own change of version.
-func Find(base, upstream, result tree.Tree, release vertext.Move) []Warning {
+// Find looks at the lines that result has and upstream lacks. Version is upstream's own.
+func Find(base, upstream, result tree.Tree, version vertext.Move) []Warning {
 	b := &bump{base: base, upstream: upstream, result: result}
 	var files []patched
 	sources := []string{"Chart.yaml", "values.yaml"}
@@ -62,7 +62,7 @@ func Find(base, upstream, result tree.Tree, release vertext.Move) []Warning {
 	for _, name := range sources {
 		b.readMoves(name)
 	}
-	b.addMove(vertext.Move{Old: strings.TrimPrefix(release.Old, "v"), New: strings.TrimPrefix(release.New, "v")})
+	b.addMove(vertext.Move{Old: strings.TrimPrefix(version.Old, "v"), New: strings.TrimPrefix(version.New, "v")})
 	gone := b.goneNames()
 	var warnings []Warning
 	for _, f := range files {
@@ -152,7 +152,7 @@ func (b *bump) pinnedImages(f patched) map[int]*Warning {
 		switch repository := block + "repository"; {
 		case known && blank(tag) && b.app.New != "" && vertext.Index(l.Value, b.app.New) < 0:
 			why = fmt.Sprintf("appVersion, its default, from %s to %s", b.app.Old, b.app.New)
-		case known && tag != before[block+"tag"] && !blank(tag) && !strings.Contains(l.Value, strings.TrimPrefix(unquote(tag), "v")):
+		case known && tag != before[block+"tag"] && !blank(tag) && !strings.Contains(l.Value, release(tag)):
 			why = fmt.Sprintf("%stag to %s", block, tag)
 		case before[repository] != "" && now[repository] != "" && path.Base(unquote(now[repository])) != path.Base(unquote(before[repository])):
 			why = fmt.Sprintf("%s to %s", repository, now[repository])
@@ -176,6 +176,12 @@ func values(f *outline.File) map[string]string {
 		}
 	}
 	return all
+}
+
+// release returns a tag without its quotes, its v and its digest.
+func release(tag string) string {
+	tag, _, _ = strings.Cut(unquote(tag), "@")
+	return strings.TrimPrefix(tag, "v")
 }
 
 func unquote(value string) string { return strings.Trim(value, `"'`) }

@@ -71,6 +71,15 @@ func (m Move) Suffix(text string) string {
 	return strings.TrimPrefix(token.FindString(text[i:]), m.Old)
 }
 
+// Bare returns the move without a suffix that both versions have.
+func (m Move) Bare() Move {
+	old, oldSuffix, _ := strings.Cut(m.Old, "-")
+	if new, newSuffix, _ := strings.Cut(m.New, "-"); oldSuffix == newSuffix {
+		return Move{old, new}
+	}
+	return m
+}
+
 // Plain reports whether both versions are numbers alone.
 func (m Move) Plain() bool { return strings.Trim(m.Old+m.New, "0123456789.") == "" }
 

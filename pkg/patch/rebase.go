@@ -61,7 +61,10 @@ func (p *Patch) Rebase(base, upstream tree.Tree, opts Options) (*Result, error) 
 	}
 	r.noteRewrites(rewrites)
 	for _, w := range stale.Find(base, upstream, r.Tree, vertext.Move{Old: opts.OldVersion, New: opts.NewVersion}) {
-		r.note(Note{Kind: Gap, Path: w.Path, Line: w.Line, Rule: w.Rule, Message: w.Message, Fix: w.Fix, Detail: w.Detail})
+		// Our side of a conflict in a template is bound to use old names, and is not there to stay.
+		if r.Marked[w.Path] == nil || outline.KindOf(w.Path) != outline.Template {
+			r.note(Note{Kind: Gap, Path: w.Path, Line: w.Line, Rule: w.Rule, Message: w.Message, Fix: w.Fix, Detail: w.Detail})
+		}
 	}
 	for _, w := range p.Warnings() {
 		r.note(Note{Kind: Gap, Path: w.Path, Rule: "surplus-lines", Message: fmt.Sprintf("line %d of the patch: %s", w.Line, w.Cause), Fix: w.Fix})
