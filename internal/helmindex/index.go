@@ -43,13 +43,16 @@ type Release struct {
 
 var errNoIndex = errors.New("index.yaml is not the index of a Helm repository")
 
-// Releases returns the releases of chart in the index's order. The index is YAML or JSON, and may be gzipped.
-func Releases(index []byte, chart string) ([]Release, error) {
-	if r, err := gzip.NewReader(bytes.NewReader(index)); err == nil {
-		if index, err = httpget.ReadAll(r, -1, MaxSize, nil); err != nil {
-			return nil, fmt.Errorf("index.yaml: %w", err)
-		}
+// Inflate returns an index as it was downloaded, but without gzip.
+func Inflate(data []byte) ([]byte, error) {
+	if r, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		return httpget.ReadAll(r, -1, MaxSize, nil)
 	}
+	return data, nil
+}
+
+// Releases returns the releases of chart in the order of the index, which is YAML or JSON.
+func Releases(index []byte, chart string) ([]Release, error) {
 	index = textfile.Decode(index)
 	for _, read := range []func([]byte, string) ([]Release, []string, bool){fromJSON, fromLines, fromYAML} {
 		releases, charts, ok := read(index, chart)

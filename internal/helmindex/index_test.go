@@ -43,6 +43,14 @@ func gzipped(text string) string {
 	return out.String()
 }
 
+func read(download, chart string) ([]helmindex.Release, error) {
+	index, err := helmindex.Inflate([]byte(download))
+	if err != nil {
+		return nil, err
+	}
+	return helmindex.Releases(index, chart)
+}
+
 func TestEveryLayoutGivesTheSameReleases(t *testing.T) {
 	want := []helmindex.Release{{Version: "1.10", Digest: "abc", URLs: []string{"a.tgz"}}, {Version: "1.9", URLs: []string{"b.tgz"}}}
 	for name, index := range map[string]string{
@@ -54,7 +62,7 @@ func TestEveryLayoutGivesTheSameReleases(t *testing.T) {
 		"flow":     "entries: {app: [{version: 1.10, digest: abc, urls: [a.tgz]}, {version: 1.9, urls: [b.tgz]}]}",
 		"JSON":     `{"entries":{"app":[{"version":"1.10","digest":"abc","urls":["a.tgz"]},{"version":"1.9","urls":["b.tgz"]}]}}`,
 	} {
-		if got, err := helmindex.Releases([]byte(index), "app"); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := read(index, "app"); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
@@ -70,7 +78,7 @@ func TestBadIndexes(t *testing.T) {
 		"entries: [" + strings.Repeat("a,", 5<<20):                                  "4 MiB",
 		"entries:\n  apq:\n" + strings.Repeat("  - version: 1.0.0-long\n", 200_002): "limit of 200000",
 	} {
-		if _, err := helmindex.Releases([]byte(index), "apq"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(index, "apq"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", index, err, want)
 		}
 	}

@@ -29,6 +29,9 @@ func indexURL(repository *url.URL) *url.URL {
 func (r request) releases(ctx context.Context, repository *url.URL) ([]helmindex.Release, error) {
 	index, err := r.indexes.get(r.address, func() ([]byte, error) {
 		data, err := r.get(ctx, repository, indexURL(repository), helmindex.MaxSize, http.Header{"Accept-Encoding": {"gzip"}})
+		if err == nil {
+			data, err = helmindex.Inflate(data)
+		}
 		if errors.Is(err, fs.ErrNotExist) && !strings.Contains(r.entry.Source, placeholder) {
 			return nil, &finding.Problem{Cause: "there is no index.yaml, so it is no Helm repository", Fix: "check the URL; that of an archive holds " + placeholder + ", and that of git starts with git+"}
 		} else if err != nil {

@@ -52,13 +52,19 @@ func TestASourceWithoutTheVersionCannotMove(t *testing.T) {
 	write(t, c, "chart/Chart.yaml", chartYAML("1.0.0"))
 	c.Offline = true
 	for v, want := range map[*config.Vendor]string{
-		entry("chart"):                          "holds version 1.0.0",
-		entry("https://example.com/app-1.tgz"):  "`source:` holds no {version}",
-		{Source: "git+file://r", Ref: "v1.0.0"}: "`ref:` holds no {version}",
+		entry("chart"):                                            "holds version 1.0.0",
+		entry("https://example.com/app-1.tgz"):                    "`source:` holds no {version}",
+		{Source: "git+file://r", Ref: "v1.0.0", Version: "1.0.0"}: "`ref:` holds no {version}",
 	} {
 		_, err := c.Resolve(t.Context(), v, "2.0.0")
 		mustSay(t, err, want)
 	}
+}
+
+func TestANewEntryMayHaveAFixedSource(t *testing.T) {
+	c := newClient(t, nil)
+	c.Offline = true
+	mustResolve(t, c, &config.Vendor{Source: "https://example.com/app-1.tgz"}, "1.0.0", "1.0.0")
 }
 
 func TestDescribe(t *testing.T) {

@@ -42,7 +42,7 @@ func (c *Client) versions(ctx context.Context, v *config.Vendor) ([]string, erro
 	case l.kind == local && !l.followsVersion():
 		var up *Upstream
 		if up, err = r.fetchLocal(""); err == nil {
-			return []string{cmp.Or(chartVersion(up.Tree), v.Version)}, nil
+			names = []string{cmp.Or(chartVersion(up.Tree), v.Version)}
 		}
 	case l.kind == local:
 		names, err = r.localVersions()
@@ -77,6 +77,7 @@ func errFixed(l location) error {
 
 // Resolve turns "latest", a range or an exact version into the source's own
 // spelling of one version. Only a range that names a pre-release admits any.
+// The Version of an entry that is being added is empty.
 func (c *Client) Resolve(ctx context.Context, v *config.Vendor, request string) (string, error) {
 	if config.IsExactVersion(request) {
 		return c.resolveExact(ctx, v, request)
@@ -135,7 +136,9 @@ func (c *Client) resolveFixed(ctx context.Context, v *config.Vendor, l location,
 		return v.Version, nil
 	}
 	doing := fmt.Sprintf("move %s to %s", v.Name, version)
-	if l.kind != local {
+	if l.kind != local && v.Version == "" {
+		return version, nil // a new entry: the user says which version the source holds
+	} else if l.kind != local {
 		return "", explain(v, doing, errFixed(l))
 	}
 	up, err := c.Fetch(ctx, v, version, "")
