@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/chartkit/chartkit/internal/schemadoc"
 	"github.com/chartkit/chartkit/internal/textfile"
 )
 
@@ -57,13 +55,12 @@ func Compile(schemaJSON []byte) (*Validator, error) {
 	return &v, nil
 }
 
-func compileCurrent(doc any) (*jsonschema.Schema, error) {
+func compileWhole(doc any) (*jsonschema.Schema, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(anything{})
 	if err := compiler.AddResource(location, doc); err != nil {
 		return nil, err
 	}
-	precompile(compiler, doc, location+"#")
 	compiled, err := compiler.Compile(location)
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if cause, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok {
@@ -79,22 +76,6 @@ func compileCurrent(doc any) (*jsonschema.Schema, error) {
 		return nil, fmt.Errorf("the $ref at %s leads back to itself", strings.TrimPrefix(loop.Location, location))
 	}
 	return compiled, nil
-}
-
-// precompile goes through the properties from the leaves up, because one call
-// takes time in the square of the schemas that are new to it. It stops at an
-// error, which compiling the root then reports.
-func precompile(compiler *jsonschema.Compiler, s any, address string) bool {
-	object, _ := s.(schemadoc.Object)
-	properties, _ := object["properties"].(schemadoc.Object)
-	for name, sub := range properties {
-		step := strings.ReplaceAll(strings.ReplaceAll(name, "~", "~0"), "/", "~1")
-		if !precompile(compiler, sub, address+"/properties/"+url.PathEscape(step)) {
-			return false
-		}
-	}
-	_, err := compiler.Compile(address)
-	return err == nil
 }
 
 // Validate returns what the schema refuses in values, ordered by path. Pass the

@@ -57,6 +57,23 @@ func TestViolations(t *testing.T) {
 	}
 }
 
+func TestLargeSchema(t *testing.T) {
+	var keys strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&keys, `"k%d": {"maximum": %[1]d}, `, i)
+	}
+	large := `{"$schema": "http://json-schema.org/draft-07/schema#", "additionalProperties": false, "properties": {"m": {"required": ["k1"], "properties": {` + keys.String() + `"last": LAST}}}}`
+	const want = "[m] missing property 'k1'\n[m k7] maximum: got 8, want 7\n[m last 0] got number, want string\n[z] the schema has no such key"
+	for _, last := range []string{`{"items": [{"type": "string"}]}`, `{"items": [{"type": "string"}, {"$ref": "#"}]}`} {
+		if got := judge(t, strings.Replace(large, "LAST", last, 1), `{"m": {"k7": 8, "k8": 8, "last": [1]}, "z": 1}`); got != want {
+			t.Error(got)
+		}
+	}
+	if _, err := schema.Compile([]byte(strings.Replace(large, "LAST", `{"type": 1}`, 1))); err == nil || !strings.Contains(err.Error(), "/properties/m/properties/last/type") {
+		t.Error(err)
+	}
+}
+
 func TestNothingIsFetched(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a schema was fetched") }))
 	defer server.Close()
