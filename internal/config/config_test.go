@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +26,16 @@ func TestDefaultsAndSpellings(t *testing.T) {
 	}
 	if c.Parent(v) != &c.Charts[0] || !c.Charts[0].Docs.Off || c.Charts[0].Schema.Off {
 		t.Errorf("got %+v", c.Charts[0])
+	}
+}
+
+func TestSetKeepsTheSpellingOfVersionsAndDates(t *testing.T) {
+	c, err := config.Parse([]byte("version: 1\ncharts: [{path: c, profiles: [{name: p, set: {a: 1.10, b: [2026-01-02, 0.5, 10]}}]}]\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := c.Charts[0].Profiles[0].Set, (map[string]any{"a": "1.10", "b": []any{"2026-01-02", 0.5, 10}}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %#v", got)
 	}
 }
 
@@ -66,7 +77,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 }
 
 func TestJudge(t *testing.T) {
-	c, err := config.Parse([]byte("version: 1\nchecks:\n  pin: off\n  docs: warning\n  unused-value: {severity: error, ignore: [a.b]}\n"))
+	c, err := config.Parse([]byte("version: '1'\nchecks:\n  pin: off\n  docs: warning\n  unused-value: {severity: error, ignore: [a.b]}\n"))
 	if err != nil {
 		t.Fatal(err)
 	}

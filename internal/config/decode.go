@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -61,11 +62,26 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, key string) {
 		into.SetString(node.Value) // as written, so that 1.10 stays 1.10
 	case kind == reflect.String:
 		d.fail(node, key+" must be text", "put quotes around it, also where it starts with { or [")
+	case kind == reflect.Int && node.Style != 0 && node.Tag == "!!str":
+		d.value(&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value, Line: node.Line}, into, key) // "1" is 1
 	default:
+		keepSpelling(node)
 		if err := node.Decode(into.Addr().Interface()); err != nil {
 			want := map[reflect.Kind]string{reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Interface: "plain YAML without repeated keys"}
 			d.fail(node, fmt.Sprintf("%s has a value that cannot be read", key), "write "+want[kind])
 		}
+	}
+}
+
+// keepSpelling marks as text what would come out changed as a number or a date, such as 1.10.
+func keepSpelling(node *yaml.Node) {
+	number, err := strconv.ParseFloat(node.Value, 64)
+	lossy := node.Tag == "!!float" && err == nil && strings.HasSuffix(node.Value, "0") && strconv.FormatFloat(number, 'f', -1, 64) != node.Value && !strings.ContainsAny(node.Value, "eE")
+	if lossy || node.Tag == "!!timestamp" {
+		node.Tag = "!!str"
+	}
+	for _, child := range node.Content {
+		keepSpelling(yamlfile.Resolve(child))
 	}
 }
 

@@ -92,9 +92,10 @@ func TestParseNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"a:\n\tb: 1\n": "f.yaml:2: YAML cannot be indented with tabs",
 		"a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> x\n": "f.yaml:2: the file holds conflict markers",
-		"a: caf\xe9\n": "not UTF-8",
-		"a: &a [*a]\n": "nest more than",
-		bomb:           "aliases expand",
+		"a:\u00a0\n  b: 1\n": "f.yaml:1: YAML does not take a no-break space",
+		"a: caf\xe9\n":       "not UTF-8",
+		"a: &a [*a]\n":       "nest more than",
+		bomb:                 "aliases expand",
 	} {
 		if _, err := yamlfile.Parse("f.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

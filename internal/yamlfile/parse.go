@@ -73,7 +73,12 @@ func explain(name string, text []byte, err error) error {
 		switch {
 		case bytes.HasPrefix(line, []byte("<<<<<<< ")):
 			return &finding.Problem{File: name, Line: i + 1, Cause: "the file holds conflict markers", Fix: "finish the merge"}
-		case bytes.ContainsRune(indent, '\t') && i+1 >= problem.Line && i <= problem.Line:
+		case i+2 < problem.Line || i > problem.Line:
+		case bytes.Contains(line, []byte(":\u00a0")) || bytes.HasPrefix(line[len(indent):], []byte("\u00a0")):
+			return &finding.Problem{File: name, Line: i + 1, Cause: "YAML does not take a no-break space for a space", Fix: "type the spaces of this line again"}
+		case bytes.HasPrefix(line, []byte("```")):
+			return &finding.Problem{File: name, Line: i + 1, Cause: "this line is a Markdown fence", Fix: "delete it"}
+		case bytes.ContainsRune(indent, '\t'):
 			return &finding.Problem{File: name, Line: i + 1, Cause: "YAML cannot be indented with tabs", Fix: "indent with spaces"}
 		}
 	}
