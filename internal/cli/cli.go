@@ -32,6 +32,10 @@ func Main(version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
+	go func() {
+		fmt.Fprintln(os.Stderr, "chartkit:", watchMemory())
+		os.Exit(exitError) //nolint:forbidigo // the goroutine at fault cannot be stopped
+	}()
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}
