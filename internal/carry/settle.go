@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/diff"
 	"github.com/chartkit/chartkit/internal/textfile"
 	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -22,13 +23,32 @@ func (s Settled) apply(patchName string, rebased *patch.Result) {
 		rebased.Tree = maps.Clone(rebased.Tree)
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
+		merged := diff.Split(rebased.Tree[name].Data)
 		if delete(rebased.Tree, name); files[name] != nil {
 			rebased.Tree[name] = *files[name]
 		}
 		delete(rebased.Marked, name)
-		rebased.Notes = slices.DeleteFunc(rebased.Notes, func(n patch.Note) bool { return n.Path == name && n.Kind == patch.Conflict })
+		rebased.Notes = surviving(rebased.Notes, name, merged, diff.Split(rebased.Tree[name].Data))
 		rebased.Notes = append(rebased.Notes, patch.Note{Kind: patch.Resolved, Path: name, Message: "took the file as it was edited in the work tree"})
 	}
+}
+
+// surviving drops the file's conflicts, and its notes on lines that a person has changed. The rest follow their lines.
+func surviving(notes []patch.Note, name string, merged, settled []string) (kept []patch.Note) {
+	edits := diff.Lines(merged, settled)
+	for _, note := range notes {
+		stays, at := note.Path != name || note.Kind != patch.Conflict, note.Line-1
+		for _, edit := range edits {
+			if note.Path == name && at >= edit.A0 {
+				stays = stays && at >= edit.A1
+				note.Line = at + 1 + edit.B1 - edit.A1
+			}
+		}
+		if stays {
+			kept = append(kept, note)
+		}
+	}
+	return kept
 }
 
 // Marker is a conflict marker that is still in the work tree.

@@ -87,7 +87,7 @@ func TestExactPlacesAgreeBehindAMinorReference(t *testing.T) {
 	if got, err := p.Reference("p"); got != "1.2.3" {
 		t.Errorf("reference %q, %v", got, err)
 	}
-	if _, _, err := p.MoveWithNotes("p", "1.3"); err == nil || !strings.Contains(err.Error(), "needs a full version") {
+	if _, _, err := p.Move("p", "1.3"); err == nil || !strings.Contains(err.Error(), "needs a full version") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/chartkit/chartkit/internal/textfile"
 )
 
-// MoveWithNotes returns the new content of every file that changes when the pin moves
+// Move returns the new content of every file that changes when the pin moves
 // to version, and what is left to do or to look at, such as `go mod tidy`. It leaves
 // vendor places to [Project.VendorRequests], and image places to the next render.
-func (p Project) MoveWithNotes(name, version string) (map[string][]byte, []finding.Finding, error) {
+func (p Project) Move(name, version string) (map[string][]byte, []finding.Finding, error) {
 	pin, err := p.lookUp(name)
 	if err != nil {
 		return nil, nil, err

@@ -106,7 +106,7 @@ func TestMoveChangesOnlyTheVersion(t *testing.T) {
 					}
 				}
 				p := project(t, before, c.places...)
-				changed, notes, err := p.MoveWithNotes("p", c.to)
+				changed, notes, err := p.Move("p", c.to)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -120,7 +120,7 @@ func TestMoveChangesOnlyTheVersion(t *testing.T) {
 				if findings := p.Check(); len(findings) > 0 {
 					t.Errorf("after the move:\n%s", said(findings))
 				}
-				if again, _, err := p.MoveWithNotes("p", c.to); len(again) > 0 || err != nil {
+				if again, _, err := p.Move("p", c.to); len(again) > 0 || err != nil {
 					t.Errorf("a second move gave %q, %v", again, err)
 				}
 			})
@@ -154,7 +154,7 @@ func TestMoveRefusesWhatItWouldLeaveWrong(t *testing.T) {
 		"an odd version":      {files{"f": "V 1.2.0"}, "file: f, text: 'V {version}.0'", "1.3b", "cannot become"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			changed, _, err := project(t, c.files, first, c.place).MoveWithNotes("p", c.to)
+			changed, _, err := project(t, c.files, first, c.place).Move("p", c.to)
 			if changed != nil || err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %q, %v; want %q", changed, err, c.want)
 			}
@@ -164,17 +164,17 @@ func TestMoveRefusesWhatItWouldLeaveWrong(t *testing.T) {
 
 func TestMoveRefusesPlacesThatUndoEachOther(t *testing.T) {
 	p := project(t, files{"f": "V=1.2.3"}, "file: f, arg: V", "file: f, arg: V, format: '{version}-b'")
-	if _, _, err := p.MoveWithNotes("p", "1.3.0"); err == nil || !strings.Contains(err.Error(), "would not read as 1.3.0") {
+	if _, _, err := p.Move("p", "1.3.0"); err == nil || !strings.Contains(err.Error(), "would not read as 1.3.0") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestMoveNeverEditsAVendoredTree(t *testing.T) {
 	content, inTree := files{"chart/charts/queue/Chart.yaml": "appVersion: 1.2.3"}, "file: chart/charts/queue/Chart.yaml, key: appVersion"
-	if changed, _, err := project(t, content, "vendor: queue", inTree).MoveWithNotes("p", "1.3.0"); len(changed) > 0 || err != nil {
+	if changed, _, err := project(t, content, "vendor: queue", inTree).Move("p", "1.3.0"); len(changed) > 0 || err != nil {
 		t.Errorf("a tree that moves too: got %q, %v", changed, err)
 	}
-	if _, _, err := project(t, content, inTree).MoveWithNotes("p", "1.3.0"); err == nil || !strings.Contains(err.Error(), "capture queue") {
+	if _, _, err := project(t, content, inTree).Move("p", "1.3.0"); err == nil || !strings.Contains(err.Error(), "capture queue") {
 		t.Errorf("a tree that stays: got %v", err)
 	}
 }
@@ -211,7 +211,7 @@ func FuzzMove(f *testing.F) {
 	f.Fuzz(func(t *testing.T, kind uint8, content, to string) {
 		p := project(t, files{"f": content}, places[int(kind)%len(places)])
 		p.Check()
-		changed, _, err := p.MoveWithNotes("p", to)
+		changed, _, err := p.Move("p", to)
 		if err != nil {
 			return
 		}
@@ -219,7 +219,7 @@ func FuzzMove(f *testing.F) {
 		if findings := p.Check(); len(findings) > 0 {
 			t.Fatalf("%q fails:\n%s", changed, said(findings))
 		}
-		if again, _, err := p.MoveWithNotes("p", to); len(again) > 0 || err != nil {
+		if again, _, err := p.Move("p", to); len(again) > 0 || err != nil {
 			t.Fatalf("%q moves on to %q, %v", changed, again, err)
 		}
 		if after, ok := changed["f"]; ok && strings.Count(string(textfile.Decode(after)), "\n") != strings.Count(string(textfile.Decode([]byte(content))), "\n") {

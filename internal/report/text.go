@@ -154,9 +154,12 @@ func (t *textWriter) section(s section) {
 				t.line("    %s", place)
 			}
 		}
-		t.detail(f.Detail)
-		// A fix that several findings share is given once, after the last.
-		if last := i+1 == len(s.groups); s.severity != finding.Info && f.Fix != "" && (last || s.groups[i+1][0].Fix != f.Fix) {
+		// What several findings share is given once, after the last. Those of a pin show one table.
+		last := i+1 == len(s.groups)
+		if last || f.Check != finding.Pin || s.groups[i+1][0].Subject != f.Subject {
+			t.detail(f.Detail)
+		}
+		if s.severity != finding.Info && f.Fix != "" && (last || s.groups[i+1][0].Fix != f.Fix) {
 			t.painted(color.Faint, "    fix: %s", f.Fix)
 		}
 	}

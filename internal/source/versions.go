@@ -31,6 +31,12 @@ func (c *Client) Versions(ctx context.Context, v *config.Vendor) ([]string, erro
 	return all, nil
 }
 
+// Unlisted reports whether v's source, as configured, has no list of versions to ask for.
+func Unlisted(v *config.Vendor) bool {
+	l, err := locate(v)
+	return err == nil && l.kind != local && (!l.followsVersion() || l.kind == archiveURL && v.Versions == "")
+}
+
 func (c *Client) versions(ctx context.Context, v *config.Vendor) ([]string, error) {
 	l, err := locate(v)
 	if err != nil {

@@ -112,7 +112,7 @@ func (r *run) describePatches(e *vendored.Entry, next *vendored.State, verb stri
 
 // writePin plans the pin's version in every file that holds it.
 func (r *run) writePin(places pins.Project, pin, version string) error {
-	edits, notes, err := places.MoveWithNotes(pin, version)
+	edits, notes, err := places.Move(pin, version)
 	if err != nil {
 		return err
 	}

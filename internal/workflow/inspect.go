@@ -14,6 +14,7 @@ import (
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/source"
 	"github.com/chartkit/chartkit/internal/vendored"
 )
 
@@ -94,6 +95,11 @@ func Outdated(ctx context.Context, env project.Env, names []string) (*report.Rep
 		} else if len(chosen) == 0 {
 			r.report.Summary = nothingVendored
 		}
+		for _, row := range r.report.Outdated {
+			if row.Error != "" && err == nil {
+				env.Notify(row.Error)
+			}
+		}
 		return ctx.Err()
 	})
 }
@@ -102,7 +108,9 @@ func (r *run) outdated(ctx context.Context, v *config.Vendor) (report.Outdated, 
 	row := report.Outdated{Name: v.Name, Version: v.Version}
 	versions, err := r.Sources.Versions(ctx, v)
 	if err != nil {
-		row.Error = err.Error()
+		if row.Error = err.Error(); source.Unlisted(v) {
+			return row, nil // that is how it is set up, and no fault of this run
+		}
 		return row, err
 	}
 	current, unordered := semver.NewVersion(v.Version)

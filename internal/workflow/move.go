@@ -117,7 +117,7 @@ func (m *move) findings() []finding.Finding {
 			case note.Kind == patch.Conflict:
 				f.Fix = "in " + finding.Place(path.Join(m.workDir(), note.Path), note.Line) + ", " + cmp.Or(note.Fix, "settle the markers")
 			case note.Kind == patch.Gap:
-				f.Fix = cmp.Or(note.Fix, "make the edit if it is needed") + ", then run " + recapture
+				f.Fix = cmp.Or(note.Fix, "make the edit if it is needed, and capture it") + " with " + recapture
 			default:
 				f.Fix = "none is needed; to change it, edit the file and run " + recapture
 			}

@@ -68,7 +68,7 @@ func (r *run) dropPending() error {
 func (r *run) stop(ctx context.Context, p *plan, moves []*move, dryRun bool) error {
 	// A pin that cannot move should be heard of before the work on conflicts, not after.
 	for _, pin := range slices.Sorted(maps.Keys(p.Pins)) {
-		if _, _, err := r.pins().MoveWithNotes(pin, p.Pins[pin]); err != nil {
+		if _, _, err := r.pins().Move(pin, p.Pins[pin]); err != nil {
 			return err
 		}
 	}
