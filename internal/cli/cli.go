@@ -28,6 +28,7 @@ const (
 
 // Main runs chartkit as the whole process, and returns its exit code.
 func Main(version string) int {
+	collectLate()
 	log.SetOutput(io.Discard) // Helm warns through the global logger
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"time"
 )
@@ -11,6 +14,19 @@ const (
 	maxStacks = 64 << 20
 	maxHeap   = 2 << 30
 )
+
+// collectLate puts off the first garbage collection, which most runs then never need.
+func collectLate() {
+	const firstCollection = 96 << 20
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(firstCollection)
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
+}
 
 // watchMemory returns once the process passes a limit, and says why that may be.
 // Helm's engine bounds neither `tpl` nor what a template builds, and cannot be

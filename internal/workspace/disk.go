@@ -15,10 +15,10 @@ import (
 
 // disk reads the project and remembers every answer.
 type disk struct {
-	root  *os.Root
-	infos memo[fs.FileInfo]
-	files memo[[]byte]
-	dirs  memo[[]fs.DirEntry]
+	root           *os.Root
+	infos, directs memo[fs.FileInfo]
+	files          memo[[]byte]
+	dirs           memo[[]fs.DirEntry]
 }
 
 type memo[T any] struct{ answers sync.Map }
@@ -33,12 +33,37 @@ func (m *memo[T]) get(name string, load func() (T, error)) (T, error) {
 
 func (d *disk) close() error { return d.root.Close() }
 
+// direct describes name where no link lies on the way to it, and is nil otherwise.
+// Such a name is inside the project, so it is opened by its full path. That takes
+// one system call, where the root takes two for each folder.
+func (d *disk) direct(name string) fs.FileInfo {
+	info, _ := d.directs.get(name, func() (fs.FileInfo, error) {
+		if _, err := filepath.Localize(name); err != nil || name == "." {
+			return nil, err
+		}
+		if dir := path.Dir(name); dir != "." && d.direct(dir) == nil {
+			return nil, nil
+		}
+		info, err := os.Lstat(d.full(name))
+		if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+			return nil, err
+		}
+		return info, nil
+	})
+	return info
+}
+
+func (d *disk) full(name string) string { return filepath.Join(d.root.Name(), name) }
+
 func (d *disk) stat(name string) (fs.FileInfo, error) {
+	if info := d.direct(name); info != nil {
+		return info, nil
+	}
 	return d.infos.get(name, func() (fs.FileInfo, error) { return fs.Stat(d.root.FS(), name) })
 }
 
 func (d *disk) readDir(name string) ([]fs.DirEntry, error) {
-	return d.dirs.get(name, func() ([]fs.DirEntry, error) { return fs.ReadDir(d.root.FS(), name) })
+	return d.dirs.get(name, func() ([]fs.DirEntry, error) { return read(d, name, os.ReadDir, fs.ReadDir) })
 }
 
 func (d *disk) readFile(name string) ([]byte, error) {
@@ -47,8 +72,18 @@ func (d *disk) readFile(name string) ([]byte, error) {
 		if info, err := d.stat(name); err == nil && !info.Mode().IsRegular() {
 			return nil, &fs.PathError{Op: "read", Path: name, Err: errors.New("not a regular file")}
 		}
-		return fs.ReadFile(d.root.FS(), name)
+		return read(d, name, os.ReadFile, fs.ReadFile)
 	})
+}
+
+// read takes the direct way if it can. Errors come from the root, which names files as the project does.
+func read[T any](d *disk, name string, directly func(string) (T, error), rooted func(fs.FS, string) (T, error)) (T, error) {
+	if d.direct(name) != nil {
+		if content, err := directly(d.full(name)); err == nil {
+			return content, nil
+		}
+	}
+	return rooted(d.root.FS(), name)
 }
 
 // file returns the file at name, or nil where there is none.
@@ -72,7 +107,7 @@ func isMissing(err error) bool {
 // RefuseLinks fails where dir is reached through a link or holds one: replacing
 // it would then change files that belong to something else.
 func (w *Workspace) RefuseLinks(dir string) error {
-	for part := dir; part != "."; part = path.Dir(part) {
+	for part := dir; part != "." && w.disk.direct(part) == nil; part = path.Dir(part) {
 		if info, err := w.disk.root.Lstat(part); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return linkProblem(part)
 		}
