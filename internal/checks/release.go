@@ -32,19 +32,24 @@ func (s *subject) releaseSize() []finding.Finding {
 	found := s.oversizeFiles()
 	var worst *render.Result
 	most, quick := nearLimit, newCompressor(gzip.BestSpeed)
-	for _, r := range s.results {
-		if r.Err != nil || isLibrary(r.Merged) || surelyFits(parts(r), quick) {
+	bulk := func(r *render.Result) (n int) {
+		for _, o := range r.Objects {
+			n += len(o.Text)
+		}
+		return n
+	}
+	// The bulkiest goes first: if it is over the limit, the others need not be measured.
+	for _, r := range slices.SortedStableFunc(slices.Values(s.results), func(a, b *render.Result) int { return cmp.Compare(bulk(b), bulk(a)) }) {
+		// Helm's own level is many times slower, and only gives a smaller size.
+		if most > secretLimit || r.Err != nil || isLibrary(r.Merged) || surelyFits(parts(r), quick) || secretSize(r, gzip.BestSpeed) <= most {
 			continue
 		}
-		if size := secretSize(r, gzip.BestSpeed); size > most {
+		if size := secretSize(r, gzip.BestCompression); size > most {
 			worst, most = r, size
 		}
 	}
-	// Helm's own level is many times slower, and only gives a smaller size.
 	if worst != nil {
-		if size := secretSize(worst, gzip.BestCompression); size > nearLimit {
-			found = append(found, s.tooLarge(worst, size))
-		}
+		found = append(found, s.tooLarge(worst, most))
 	}
 	return found
 }
