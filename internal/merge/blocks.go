@@ -71,7 +71,8 @@ func bothDelete(m *merger, c *chunk) bool {
 func (m *merger) movedByUpstream(c *chunk) bool {
 	return slices.ContainsFunc(c.mine, func(e outline.Edit) bool {
 		return slices.ContainsFunc(m.base.Lines[e.A0:e.A1], func(l outline.Line) bool {
-			return l.Label != "" && m.adds(m.theirs, func(added outline.Line) bool { return added.ID() == l.ID() })
+			same := func(added outline.Line) bool { return added.ID() == l.ID() }
+			return l.Label != "" && m.adds(m.theirs, same) && !m.adds(m.ours, same)
 		})
 	})
 }
@@ -116,18 +117,18 @@ func (m *merger) changedKey(c *chunk, e outline.Edit) int {
 	if m.Kind != outline.YAML {
 		return -1
 	}
-	// Otherwise every line must lie below a key that we delete.
+	// Otherwise it must lie below a key that we delete, and bring no key that templates may come to need.
 	key := -1
-	for i := e.A0; i < e.A1; i++ {
-		if l := m.base.Lines[i]; !l.Silent() {
+	for _, l := range m.base.Lines[e.A0:e.A1] {
+		if !l.Silent() {
 			if key = l.Parent; key < c.base.from {
 				return -1
 			}
 		}
 	}
-	for i := e.B0; i < e.B1; i++ {
-		if l := m.theirs.Lines[i]; !l.Silent() && l.Parent < e.B0 {
-			if l.Parent < c.theirs.from || m.theirs.From[l.Parent] < 0 {
+	for _, l := range m.theirs.Lines[e.B0:e.B1] {
+		if !l.Silent() {
+			if l.Key != "" || l.Parent < c.theirs.from || m.theirs.From[l.Parent] < 0 {
 				return -1
 			}
 			key = m.theirs.From[l.Parent]

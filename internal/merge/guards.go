@@ -69,7 +69,8 @@ func (m *merger) guardNesting() {
 }
 
 // reshapes reports whether edits change the blocks around the other side's
-// edits. They do not if each is balanced, or if together they are and the others lie outside.
+// edits. They do not if each is balanced or faces away, or if together they are
+// balanced and the others lie outside.
 func (m *merger) reshapes(v version, edits, others []outline.Edit) bool {
 	unbalanced := func(e outline.Edit) bool {
 		old, new := m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]
@@ -78,12 +79,19 @@ func (m *merger) reshapes(v version, edits, others []outline.Edit) bool {
 		}
 		return !outline.Balanced(old) || !outline.Balanced(new)
 	}
-	if len(others) == 0 || !slices.ContainsFunc(edits, unbalanced) {
+	if len(others) == 0 || !slices.ContainsFunc(edits, func(e outline.Edit) bool { return unbalanced(e) && !facesAway(v, e, others) }) {
 		return false
 	}
 	first, last := edits[0], edits[len(edits)-1]
 	all := outline.Edit{Edit: diff.Edit{A0: first.A0, A1: last.A1, B0: first.B0, B1: last.B1}}
 	return unbalanced(all) || slices.ContainsFunc(others, func(e outline.Edit) bool { return e.A0 < all.A1 && all.A0 < e.A1 })
+}
+
+// facesAway reports whether e only starts blocks below the others, or only ends blocks above them.
+func facesAway(v version, e outline.Edit, others []outline.Edit) bool {
+	closes, opens := outline.Unmatched(v.Lines[e.B0:e.B1])
+	first, last := others[0], others[len(others)-1]
+	return e.A0 == e.A1 && (closes == 0 && last.A0 < e.A0 && last.A1 <= e.A0 || opens == 0 && e.A0 <= first.A0 && e.A0 < first.A1)
 }
 
 // guardParents stops where edits side by side give a line another parent than

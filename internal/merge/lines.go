@@ -30,15 +30,17 @@ func (m *merger) triple(c *chunk) (triple, bool) {
 	}
 	b, o, t := c.base.from, c.ours.from, c.theirs.from
 	key := m.base.Lines[b].Key
-	scalar := func(f *outline.File, i int) bool {
-		return key != "" && f.Lines[i].Key == key && !f.HasChildren(i) && (m.Kind != outline.Template || !strings.Contains(f.Raw[i], "{{"))
-	}
 	return triple{
 		base: m.base.Raw[b], ours: m.ours.Raw[o], theirs: m.theirs.Raw[t],
 		name: m.base.Dotted(b), kind: m.Kind, prefer: m.Prefer,
 		prose:  m.Kind == outline.Prose || m.base.Lines[b].Comment && m.ours.Lines[o].Comment && m.theirs.Lines[t].Comment,
-		scalar: scalar(m.base, b) && scalar(m.ours.File, o) && scalar(m.theirs.File, t),
+		scalar: isScalar(m.base, b, key) && isScalar(m.ours.File, o, key) && isScalar(m.theirs.File, t, key),
 	}, true
+}
+
+// isScalar reports whether line i gives key a plain value.
+func isScalar(f *outline.File, i int, key string) bool {
+	return key != "" && f.Lines[i].Key == key && !f.HasChildren(i) && (f.Kind != outline.Template || !strings.Contains(f.Raw[i], "{{"))
 }
 
 func onLine(merge lineRule) rule {
@@ -209,4 +211,16 @@ func preferred(t triple) (string, verdict) {
 		return t.ours, verdict{Resolved, "prefer", fmt.Sprintf("kept our `%s` over upstream's `%s`, as preferred", ours, theirs)}
 	}
 	return t.theirs, verdict{Resolved, "prefer", fmt.Sprintf("took upstream's `%s` over our `%s`, as preferred", theirs, ours)}
+}
+
+// preferredAddition is [preferred] for a key that both sides add at one point.
+func preferredAddition(m *merger, c *chunk) bool {
+	if c.base.len() > 0 || c.ours.len() != 1 || c.theirs.len() != 1 {
+		return false
+	}
+	o, t := c.ours.from, c.theirs.from
+	key := m.ours.Lines[o].Key
+	scalar := !m.ours.Lines[o].Item && isScalar(m.ours.File, o, key) && isScalar(m.theirs.File, t, key)
+	text, v := preferred(triple{ours: m.ours.Raw[o], theirs: m.theirs.Raw[t], scalar: scalar, prefer: m.Prefer})
+	return v.rule != "" && c.set([]line{{text, o, t}}, v.outcome, v.rule, v.message)
 }

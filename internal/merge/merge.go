@@ -87,6 +87,8 @@ func File(base, ours, theirs []byte, opts Options) Result {
 		return Result{Data: theirs}
 	case bytes.Equal(base, theirs):
 		return Result{Data: ours}
+	case bytes.Equal(ours, theirs):
+		return Result{Data: ours, Notes: []Note{{Outcome: Absorbed, Rule: "absorbed", Message: "upstream now has this change"}}}
 	}
 	texts, form := normalize(base, ours, theirs)
 	m := &merger{Options: opts, base: outline.New(opts.Kind, diff.Split(texts[0]))}

@@ -66,14 +66,21 @@ func (m *merger) destination(e outline.Edit) (at, by int, ok bool) {
 	if gone.len() == 0 || slices.ContainsFunc(m.theirs.To[gone.from:gone.to], func(to int) bool { return to >= 0 }) {
 		return 0, 0, false
 	}
+	first := slices.IndexFunc(gone.lines(m.base), func(l outline.Line) bool { return l.Label != "" })
+	if first < 0 {
+		return 0, 0, false
+	}
+	old := m.base.Lines[gone.from+first]
+	if !e.Paired && own.len() > 0 && m.adds(m.ours, func(l outline.Line) bool { return l.Text == old.Text }) {
+		return 0, 0, false // we moved them too
+	}
 	for _, window := range []span{around, gone} {
-		first := slices.IndexFunc(window.lines(m.base), func(l outline.Line) bool { return l.Label != "" })
 		found := occurrences(m.theirs.File, m.base, window, window != around)
-		if first < 0 || len(found) != 1 || len(occurrences(m.base, m.base, window, window != around)) != 1 {
+		if len(found) != 1 || len(occurrences(m.base, m.base, window, window != around)) != 1 {
 			continue
 		}
 		offset := found[0] - window.from
-		old, new := m.base.Lines[window.from+first], m.theirs.Lines[found[0]+first]
+		new := m.theirs.Lines[gone.from+first+offset]
 		taken := slices.ContainsFunc(m.theirs.From[gone.from+offset:gone.to+offset], func(from int) bool { return from >= 0 })
 		if !taken && old.Scopes == new.Scopes && old.Define == new.Define && parentLabel(m.base, old) == parentLabel(m.theirs.File, new) {
 			return e.A0 + offset, new.Indent - old.Indent, true

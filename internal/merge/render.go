@@ -16,6 +16,7 @@ type form struct {
 	newline         string
 	bom, unfinished bool
 	converted       bool // one side changed the line endings
+	edges           bool // one side changed the byte order mark or the final newline
 }
 
 // normalize gives three texts the same line endings, a final one, and no byte
@@ -33,6 +34,7 @@ func normalize(base, ours, theirs []byte) ([3][]byte, form) {
 	f.bom, _ = pick(forms[0].bom, forms[1].bom, forms[2].bom)
 	f.unfinished, _ = pick(forms[0].unfinished, forms[1].unfinished, forms[2].unfinished)
 	for i := range texts {
+		f.edges = f.edges || forms[i].bom != f.bom || forms[i].unfinished != f.unfinished
 		if forms[i].newline != f.newline {
 			f.converted = true
 			texts[i] = bytes.ReplaceAll(bytes.ReplaceAll(texts[i], []byte("\r\n"), []byte("\n")), []byte("\n"), []byte(f.newline))
@@ -82,7 +84,10 @@ func (m *merger) render(f form) Result {
 		n.Line = 1 + slices.IndexFunc(origin, func(l line) bool { return n.side == Ours && l.ours >= n.at || n.side == Theirs && l.theirs >= n.at })
 		r.Notes = append(r.Notes, n.Note)
 	}
-	if f.converted {
+	touched := func(c *chunk) bool {
+		return len(c.mine) > 0 && c.rule == "" && (c.base.from == 0 || c.base.to == len(m.base.Raw))
+	}
+	if f.converted || f.edges && slices.ContainsFunc(m.chunks, touched) {
 		r.Notes = append(r.Notes, Note{Rule: "line-endings", Message: "merged across a change of line endings"})
 	}
 	if r.Data = f.join(plain); m.conflicted() {

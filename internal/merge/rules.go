@@ -23,6 +23,7 @@ func rules() []rule {
 		onLine(separateWords),
 		onLine(separateActions),
 		onLine(preferred),
+		preferredAddition,
 		bothInsert,
 		bothDelete,
 		deletedKey,
@@ -65,7 +66,7 @@ func (m *merger) cause(c *chunk) (cause, message string) {
 		return "version", "both sides changed the version in " + t.name
 	case oneLine && t.scalar:
 		return "scalar", "both sides changed the value of " + t.name
-	case oneLine && m.Kind == outline.Template && strings.Contains(t.base, "{{"):
+	case oneLine && m.Kind == outline.Template && strings.Contains(t.base+t.ours, "{{"):
 		return "action", "both sides changed the template actions of this line"
 	case oneLine:
 		return "same-line", "both sides changed this line"
@@ -78,6 +79,9 @@ func absorbed(m *merger, c *chunk) bool {
 	ours, theirs := c.ours.raw(m.ours.File), c.theirs.raw(m.theirs.File)
 	at := index(theirs, ours)
 	if !slices.Equal(ours, theirs) && (c.base.len() > 0 || at < 0 || !m.sameEntries(c.ours, c.theirs.from+at)) {
+		return false
+	}
+	if len(ours) == 0 && m.movedByUpstream(c) {
 		return false
 	}
 	result := m.fromTheirs(c.theirs)

@@ -81,21 +81,25 @@ func (s *scanner) keyword(l *Line, action string) {
 	}
 }
 
+// Unmatched counts the blocks that lines end without starting, and start without ending.
+func Unmatched(lines []Line) (closes, opens int) {
+	for _, l := range lines {
+		closes += max(l.Closes-opens, 0)
+		opens = max(opens-l.Closes, 0) + l.Opens
+	}
+	return closes, opens
+}
+
 // Balanced reports whether lines end every block that they start, and no other.
 func Balanced(lines []Line) bool {
-	open := 0
-	for _, l := range lines {
-		if open < l.Closes {
-			return false
-		}
-		open += l.Opens - l.Closes
-	}
-	return open == 0
+	closes, opens := Unmatched(lines)
+	return closes+opens == 0
 }
 
 var (
-	dot  = regexp.MustCompile(`\{\{(?:[^}]*[\s(|])?\.(?:[A-Z]|[\s)}])`)
-	call = regexp.MustCompile(`\b(?:include|template)\s+"([^"]+)"`)
+	dot    = regexp.MustCompile(`\{\{(?:[^}]*[\s(|])?\.(?:[A-Z]|[\s)}])`)
+	call   = regexp.MustCompile(`\b(?:include|template)\s+"([^"]+)"`)
+	define = regexp.MustCompile(`define\s+"([^"]+)"`)
 )
 
 // UsesRoot reports whether an action in text reads the dot itself or one of Helm's objects from it.
@@ -106,6 +110,15 @@ func Calls(text string) []string {
 	var names []string
 	for _, m := range call.FindAllStringSubmatch(text, -1) {
 		names = append(names, m[1])
+	}
+	return names
+}
+
+// Defines returns the names that a template defines.
+func Defines(data []byte) []string {
+	var names []string
+	for _, m := range define.FindAllSubmatch(data, -1) {
+		names = append(names, string(m[1]))
 	}
 	return names
 }

@@ -12,7 +12,7 @@ const maxLine = 1000
 var (
 	valuesPath = regexp.MustCompile(`\.Values(?:\.\w+)+`)
 	// specific matches a path or a compound name. A rule without one, such as false → true, says too little about its sites.
-	specific = regexp.MustCompile(`[A-Za-z]{2}[.-][A-Za-z]{2}`)
+	specific = regexp.MustCompile(`\.Values\.|[A-Za-z]{2}[.-][A-Za-z]{2}`)
 	keyed    = regexp.MustCompile(`^(?:- )?[\w./-]+: `)
 )
 

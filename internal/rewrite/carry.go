@@ -105,7 +105,7 @@ func (c *carrier) hits(t *template, f *outline.File, i int) []hit {
 		// Inside with, range or define, only the site itself can show that the dot is the root.
 		lost := (f.Lines[i].Scopes > 0 || f.Lines[i].Define != "") && outline.UsesRoot("{{ "+h.rule.to+" ") && !rootField.MatchString(h.rule.from)
 		// What the patch puts at the start of a value, such as a registry, would land in its middle.
-		inside := h.rule.leads && !h.leads(f.Raw[i])
+		inside := h.rule.leads && !h.leads(f.Raw[i]) || h.rule.ends && !h.ends(f.Raw[i])
 		return h.partial || inside || lost && f != t.base() || c.isHelper(h.rule, f.Lines[i])
 	})
 }

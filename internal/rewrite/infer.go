@@ -65,7 +65,7 @@ func infer(templates []*template, changedText string) []*Rule {
 // survey finds the sites of r. Those in comments or in deleted lines count neither way.
 func survey(r *Rule, templates []*template) *candidate {
 	c := &candidate{Rule: r}
-	r.leads = strings.Contains(r.from, "{{")
+	r.leads, r.ends = strings.Contains(r.from, "{{"), keyed.MatchString(r.from)
 	for _, t := range templates {
 		if path.Ext(t.Path) != r.ext {
 			continue
@@ -77,6 +77,7 @@ func survey(r *Rule, templates []*template) *candidate {
 			for _, h := range hits {
 				made := madeIn(ours, text, hits)
 				r.leads = r.leads && (!made || h.leads(text))
+				r.ends = r.ends && (!made || h.ends(text))
 				if made || kept && !t.base().Lines[i].Comment {
 					c.sites = append(c.sites, site{lineRef{t, i}, h, made, replace(text, hits) == ours})
 				}
@@ -123,9 +124,20 @@ func better(a, b *candidate) int {
 		cmp.Compare(min(a.missed, 1), min(b.missed, 1)),
 		cmp.Compare(b.made, a.made),
 		cmp.Compare(b.exact, a.exact),
-		cmp.Compare(min(strings.Count(a.from, hole), 1), min(strings.Count(b.from, hole), 1)),
+		cmp.Compare(a.looseness(), b.looseness()),
 		cmp.Compare(len(a.from), len(b.from)),
 	)
+}
+
+// looseness is 0 for a literal, 1 for a hole with a fixed last segment, and 2 for a hole that is a whole path.
+func (c *candidate) looseness() int {
+	switch {
+	case !strings.Contains(c.from, hole):
+		return 0
+	case strings.Count(c.from, hole) == strings.Count(c.from, hole+"."):
+		return 1
+	}
+	return 2
 }
 
 // choose picks the best rule, lets it claim its sites, and goes on. So a rule

@@ -30,6 +30,7 @@ type Rule struct {
 	made, missed  int    // sites in the old templates
 	proven        bool
 	leads         bool // it matches whole actions, and always the first of its line
+	ends          bool // it matches a key, and always all of its value
 }
 
 // Stated returns the rule that replaces the text from with to in every kind of template.
@@ -104,6 +105,9 @@ func (h hit) replacement() string { return strings.ReplaceAll(h.rule.to, hole, h
 
 // leads reports whether no action comes before the site in line.
 func (h hit) leads(line string) bool { return !strings.Contains(line[:h.start], "}}") }
+
+// ends reports whether nothing comes after the site in line.
+func (h hit) ends(line string) bool { return strings.TrimSpace(line[h.end:]) == "" }
 
 func (h hit) overlaps(other hit) bool { return h.start < other.end && other.start < h.end }
 

@@ -9,10 +9,7 @@ import (
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
-var (
-	valuesPath = regexp.MustCompile(`\.Values\.(\w+(?:\.\w+)*)`)
-	define     = regexp.MustCompile(`\bdefine\s+"([^"]+)"`)
-)
+var valuesPath = regexp.MustCompile(`\.Values\.(\w+(?:\.\w+)*)`)
 
 // gone holds the values keys and defines that the old upstream had and the result lacks.
 type gone struct{ keys, defines map[string]bool }
@@ -28,14 +25,14 @@ func (b *bump) goneNames() gone {
 		}
 	}
 	for _, name := range tree.Changed(b.base, b.upstream) {
-		for _, m := range define.FindAllSubmatch(b.base[name].Data, -1) {
-			g.defines[string(m[1])] = true
+		for _, define := range outline.Defines(b.base[name].Data) {
+			g.defines[define] = true
 		}
 	}
 	for name, file := range b.result {
 		if len(g.defines) > 0 && outline.KindOf(name) == outline.Template {
-			for _, m := range define.FindAllSubmatch(file.Data, -1) {
-				delete(g.defines, string(m[1]))
+			for _, define := range outline.Defines(file.Data) {
+				delete(g.defines, define)
 			}
 		}
 	}

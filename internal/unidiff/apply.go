@@ -116,10 +116,11 @@ func (h hunk) locate(lines []string, guess, done int) int {
 	case h.after < h.before:
 		first = max(first, last)
 	}
-	guess = max(first, min(guess, last))
-	for n := 0; guess+n <= last || guess-n >= first; n++ {
-		for _, at := range [...]int{guess + n, guess - n} {
-			if first <= at && at <= last && slices.Equal(lines[at:at+len(h.old)], h.old) {
+	start := max(first, min(guess, last))
+	for n := 0; start+n <= last || start-n >= first; n++ {
+		for _, at := range [...]int{start + n, start - n} {
+			// Going up, even the context must stay below the last change.
+			if first <= at && at <= last && at >= min(guess, done) && slices.Equal(lines[at:at+len(h.old)], h.old) {
 				return at
 			}
 		}

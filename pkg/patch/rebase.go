@@ -59,6 +59,7 @@ func (p *Patch) Rebase(base, upstream tree.Tree, opts Options) (*Result, error) 
 			r.carry(name)
 		}
 	}
+	r.guardDefines()
 	r.noteRewrites(rewrites)
 	for _, w := range stale.Find(base, upstream, r.Tree, vertext.Move{Old: opts.OldVersion, New: opts.NewVersion}) {
 		// Our side of a conflict in a template is bound to use old names, and is not there to stay.
