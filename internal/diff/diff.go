@@ -79,7 +79,7 @@ func (d *differ) align(e Edit, depth int) {
 type tally struct{ inA, inB, last int }
 
 func (d *differ) count(e Edit) map[string]tally {
-	seen := map[string]tally{}
+	seen := make(map[string]tally, (e.A1-e.A0)/2)
 	for _, line := range d.a[e.A0:e.A1] {
 		seen[line] = tally{inA: seen[line].inA + 1}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/diff"
 	"github.com/chartkit/chartkit/internal/outline"
@@ -16,15 +17,19 @@ type draft struct {
 	owner  []*chunk
 }
 
-func (m *merger) draft() draft {
-	var d draft
-	var raw []string
+// draft outlines the result, unless it still has the lines of the previous draft.
+func (m *merger) draft(previous draft) draft {
+	size := len(m.theirs.Raw)
+	d := draft{previous.File, make([]line, 0, size), make([]*chunk, 0, size)}
+	raw := make([]string, 0, size)
 	for _, c := range m.chunks {
 		for _, l := range c.result {
 			raw, d.origin, d.owner = append(raw, l.text), append(d.origin, l), append(d.owner, c)
 		}
 	}
-	d.File = outline.New(m.Kind, raw)
+	if d.File == nil || !slices.Equal(raw, d.Raw) {
+		d.File = outline.New(m.Kind, raw)
+	}
 	return d
 }
 
@@ -32,14 +37,15 @@ func (m *merger) draft() draft {
 // includes some of what git merges cleanly.
 func (m *merger) guard() {
 	m.guardNesting()
+	d := m.draft(draft{})
 	if m.Kind != outline.Prose && m.Kind != outline.Other {
-		m.guardRepeats(m.draft())
-		d := m.draft()
+		m.guardRepeats(d)
+		d = m.draft(d)
 		m.guardParents(d)
 		m.guardPlaces(d)
 		m.guardScopes(d)
 	}
-	m.guardSyntax()
+	m.guardSyntax(d)
 }
 
 // doubt stops the region of c, unless a person must look at it anyway.
@@ -124,14 +130,17 @@ func (m *merger) guardParents(d draft) {
 // guardPlaces stops where our edit lands in a block that only resembles ours,
 // while upstream still has ours elsewhere.
 func (m *merger) guardPlaces(d draft) {
-	remains := map[outline.Place]bool{}
-	for i := range m.theirs.Lines {
-		remains[m.theirs.Place(i)] = true
-	}
+	places := sync.OnceValue(func() map[outline.Place]bool {
+		all := map[outline.Place]bool{}
+		for i := range m.theirs.Lines {
+			all[m.theirs.Place(i)] = true
+		}
+		return all
+	})
 	const message = "the edit would land in a similar block, while upstream has the patched one elsewhere"
 	for i, l := range d.origin {
 		if l.ours >= 0 && d.Lines[i].Depth >= 0 && m.changed(m.ours, l.ours) {
-			if meant := m.ours.Place(l.ours); meant != d.Place(i) && remains[meant] {
+			if meant := m.ours.Place(l.ours); meant != d.Place(i) && places()[meant] {
 				m.doubt(d.owner[i], "wrong-block", message)
 			}
 		}
@@ -139,7 +148,7 @@ func (m *merger) guardPlaces(d draft) {
 	for _, c := range m.chunks {
 		for i := c.base.from; i < c.base.to && len(c.mine) > 0; i++ {
 			if to := m.theirs.To[i]; to >= 0 && m.ours.To[i] < 0 && m.base.Lines[i].Depth >= 0 {
-				if meant := m.base.Place(i); meant != m.theirs.Place(to) && remains[meant] {
+				if meant := m.base.Place(i); meant != m.theirs.Place(to) && places()[meant] {
 					m.doubt(c, "wrong-block", message)
 				}
 			}
@@ -209,12 +218,11 @@ func (m *merger) copied(s span, offset int) bool {
 }
 
 // guardSyntax stops at our edit nearest to the fault, where two valid sides merge into an invalid file.
-func (m *merger) guardSyntax() {
+func (m *merger) guardSyntax(d draft) {
 	check := func(raw []string) *outline.Fault { return outline.Check(m.Kind, []byte(strings.Join(raw, ""))) }
 	if m.conflicted() {
 		return
 	}
-	d := m.draft()
 	fault := check(d.Raw)
 	if fault == nil || check(m.ours.Raw) != nil || check(m.theirs.Raw) != nil && len(m.early) == 0 {
 		return

@@ -104,7 +104,10 @@ func (l *Line) read() {
 		l.Item, l.Depth, text = true, l.Depth+1, strings.TrimSpace(text[1:])
 	}
 	text, _ = CutComment(text)
-	key, value, found := strings.Cut(text+" ", ": ")
+	key, value, found := strings.Cut(text, ": ")
+	if !found {
+		key, found = strings.CutSuffix(text, ":")
+	}
 	if key = strings.Trim(key, `"' `); found && key != "" && !strings.ContainsAny(key, " \t{[\"'") {
 		l.Key, l.Value = key, strings.TrimSpace(value)
 	} else {
@@ -127,7 +130,7 @@ func indentArgument(text string) (int, bool) {
 
 // CutComment splits a line before the space and the # that start a YAML comment.
 func CutComment(text string) (code, comment string) {
-	for i := 1; i < len(text); i++ {
+	for i := strings.IndexByte(text, '#'); i > 0 && i < len(text); i++ {
 		if text[i] == '#' && text[i-1] == ' ' && strings.Count(text[:i], `"`)%2 == 0 && strings.Count(text[:i], "'")%2 == 0 {
 			code = strings.TrimRight(text[:i], " ")
 			return code, text[len(code):]

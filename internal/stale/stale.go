@@ -51,7 +51,7 @@ func Find(base, upstream, result tree.Tree, version vertext.Move) []Warning {
 		if outline.KindOf(name) != outline.Prose && has(result, name) && !unidiff.IsBinary(result[name].Data) {
 			f := patched{File: read(result, name), path: name, upstream: read(upstream, name)}
 			f.Alignment = outline.Align(f.upstream, f.File)
-			if files = append(files, f); !slices.Contains(sources, name) {
+			if files = append(files, f); !slices.Contains(sources, name) && f.addsVersion() {
 				sources = append(sources, name)
 			}
 		}
@@ -78,6 +78,10 @@ func Find(base, upstream, result tree.Tree, version vertext.Move) []Warning {
 		}
 	}
 	return warnings
+}
+
+func (f patched) addsVersion() bool {
+	return slices.ContainsFunc(f.Edits, func(e outline.Edit) bool { return slices.ContainsFunc(f.Raw[e.B0:e.B1], vertext.Has) })
 }
 
 func has(t tree.Tree, name string) bool { return unidiff.Lookup(t, name) != nil }
@@ -109,9 +113,13 @@ func (b *bump) readMoves(name string) {
 	}
 }
 
+// addMove also records m without its suffixes, since a tag of 1.2.3 may go with a release 1.2.3-r1.
 func (b *bump) addMove(m vertext.Move) {
-	if m.Old != m.New && (m.Distinct() || vertext.HasDigest(m.Old)) && !slices.Contains(b.moves, m) {
-		b.moves = append(b.moves, m)
+	core := func(version string) string { return strings.SplitN(version, "-", 2)[0] }
+	for _, m := range []vertext.Move{m, {Old: core(m.Old), New: core(m.New)}} {
+		if m.Old != m.New && (m.Distinct() || vertext.HasDigest(m.Old)) && !slices.Contains(b.moves, m) {
+			b.moves = append(b.moves, m)
+		}
 	}
 }
 

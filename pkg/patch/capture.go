@@ -30,12 +30,30 @@ func (p *Patch) Recapture(from, to tree.Tree) *Patch {
 	if exact(p.sections, from, to) {
 		return p
 	}
-	next := &Patch{name: p.name, data: []byte(format(p.parts(from, to, pending)) + p.trailer)}
-	var err *unidiff.Error
-	if next.sections, next.trailer, err = unidiff.Parse(next.data); err != nil {
-		next.invalid = newError(p.name, err)
+	parts := p.parts(from, to, pending)
+	next := written(p.name, format(parts)+p.trailer)
+	if p.hasLooseText() && (next.invalid != nil || !exact(next.sections, from, to)) {
+		// Beside a new neighbour, a stray line has come to read as part of a section.
+		for i := range parts[1:] {
+			parts[i+1].lead = ""
+		}
+		next = written(p.name, format(parts))
 	}
 	return next
+}
+
+// hasLooseText reports whether p has free text below its preamble.
+func (p *Patch) hasLooseText() bool {
+	return p.trailer != "" || len(p.sections) > 0 && slices.ContainsFunc(p.sections[1:], func(s *unidiff.Section) bool { return s.Lead != "" })
+}
+
+func written(name, text string) *Patch {
+	p := &Patch{name: name, data: []byte(text)}
+	var err *unidiff.Error
+	if p.sections, p.trailer, err = unidiff.Parse(p.data); err != nil {
+		p.invalid = newError(name, err)
+	}
+	return p
 }
 
 // part is a section of the patch being written, with the free text above it.

@@ -93,6 +93,7 @@ func TestWhatUpstreamLeftBehindIsNamed(t *testing.T) {
 		notes                []string
 	}{
 		"the old appVersion":   {with(chart("1.2.3"), pod, "a;"), with(chart("1.2.3"), pod, "a;image: m:v1.2.3;"), with(chart("1.3.0"), pod, "a;"), []string{"gap stale-version templates/p.yaml:2"}},
+		"without its suffix":   {with(chart("1.2.3-r1"), pod, "a;"), with(chart("1.2.3-r1"), pod, "a;tag: 1.2.3;"), with(chart("1.3.0"), pod, "a;"), []string{"gap stale-version templates/p.yaml:2"}},
 		"a longer number":      {with(chart("1.2.3"), pod, "a;"), with(chart("1.2.3"), pod, "a;image: m:v1.2.30;"), with(chart("1.3.0"), pod, "a;"), nil},
 		"a tag over a default": {with(chart("1.2.3"), values, image("r", `""`)), with(chart("1.2.3"), values, image("r", "9.9")), with(chart("1.3.0"), values, image("r", `""`)), []string{"gap pinned-image values.yaml:4"}},
 		"a tag, nothing moved": {with(chart("1.2.3"), values, image("r", `""`)), with(chart("1.2.3"), values, image("r", "9.9")), with(chart("1.2.3"), values, image("r", `""`)+"z: 1;"), []string{"resolved adjacent values.yaml:4"}},
@@ -134,7 +135,7 @@ func TestARecapturedSeriesReproducesTheTree(t *testing.T) {
 
 // BenchmarkSeries carries patches that each change one line of a large template.
 func BenchmarkSeries(b *testing.B) {
-	for _, size := range []struct{ kilobytes, patches int }{{1400, 10}, {14000, 10}, {140, 100}} {
+	for _, size := range []struct{ kilobytes, patches int }{{1400, 1}, {14000, 1}, {140, 10}, {140, 100}} {
 		b.Run(fmt.Sprintf("%dkB×%d", size.kilobytes, size.patches), func(b *testing.B) {
 			var text strings.Builder
 			for i := 0; text.Len() < size.kilobytes*1000; i++ {
