@@ -3,10 +3,9 @@ package carry
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
+	"github.com/chartkit/chartkit/internal/capture"
 	"github.com/chartkit/chartkit/internal/diff"
 	"github.com/chartkit/chartkit/internal/textfile"
 	"github.com/chartkit/chartkit/pkg/patch"
@@ -109,8 +108,7 @@ func (r *Result) Settle(earlier Settled, work tree.Tree) Settled {
 // Litter refuses a work tree in which an editor or a merge tool left a backup, or that cannot be stored.
 func (r *Result) Litter(work tree.Tree) error {
 	for _, name := range work.Paths() {
-		_, merged := r.Tree[name]
-		if !merged && (strings.HasSuffix(name, "~") || slices.Contains([]string{".orig", ".rej", ".swp", ".bak"}, path.Ext(name))) {
+		if _, merged := r.Tree[name]; !merged && capture.IsLitter(name) {
 			return fmt.Errorf("%s looks like a backup, and would become part of a patch", name)
 		}
 	}

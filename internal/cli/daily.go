@@ -84,7 +84,8 @@ On a conflict nothing changes. Settle the markers in .chartkit/work/NAME, then c
 		case resume:
 			return workflow.Continue(ctx, env, opts)
 		}
-		return workflow.Bump(ctx, env, args[0], strings.Join(args[1:], ""), opts)
+		name, version, _ := strings.Cut(strings.Join(args, "@"), "@")
+		return workflow.Bump(ctx, env, name, version, opts)
 	})
 }
 

@@ -74,11 +74,14 @@ func (e *Editor) AddChart(c Chart) error {
 	return e.add("charts", []any{encode(reflect.ValueOf(c))}, "Charts to render and check, and to generate a schema and docs for.")
 }
 
-// AddPin appends a pin.
+// AddPin appends a pin, or more places to one.
 func (e *Editor) AddPin(name string, places []Place) error {
 	list := encode(reflect.ValueOf(places))
 	for _, place := range list.Content {
 		place.Style = yaml.FlowStyle
+	}
+	if pins := yamlfile.Get(e.file.Root(), "pins"); yamlfile.Get(pins, name) != nil {
+		return e.file.AddBelow(pins, name, list)
 	}
 	return e.add("pins", map[string]any{name: list}, "Places that must hold one version. \"chartkit bump NAME VERSION\" moves them all.")
 }

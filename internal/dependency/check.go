@@ -23,7 +23,7 @@ func Check(fsys fs.FS, cfg *config.Config, chart *config.Chart) []finding.Findin
 	c.found = finding.FromError(finding.Dependency, path.Join(chart.Path, "charts"), "make the subchart readable", err)
 	for _, sub := range subcharts {
 		if owner := cfg.Owner(sub.Path); owner != nil && owner.Path == sub.Path {
-			c.vendored(sub)
+			c.vendored(sub, owner.Name)
 		} else {
 			c.other(sub)
 		}
@@ -49,7 +49,7 @@ func (c *checker) add(file string, line int, subject, message, fix string) {
 	c.found = append(c.found, finding.Finding{Check: finding.Dependency, File: file, Line: line, Subject: subject, Message: message, Fix: fix})
 }
 
-func (c *checker) vendored(sub Subchart) {
+func (c *checker) vendored(sub Subchart, entryName string) {
 	if folder := path.Base(sub.Path); folder != sub.Name {
 		c.add(path.Join(sub.Path, chartFile), 0, sub.Name, fmt.Sprintf("the chart is called %s and its folder %s, so `helm dependency build` cannot find it", sub.Name, folder),
 			fmt.Sprintf("end the entry's path in charts/%s, or patch the name to %s", sub.Name, folder))
@@ -60,7 +60,8 @@ func (c *checker) vendored(sub Subchart) {
 	}
 	for _, entry := range entries {
 		if entry.Version != sub.Version {
-			c.add(c.parent.File, entry.Line, sub.Name, fmt.Sprintf("%s is declared at %q, but the vendored chart is %s", sub.Name, entry.Version, sub.Version), runRevendor)
+			c.add(c.parent.File, entry.Line, sub.Name, fmt.Sprintf("%s is declared at %q, but the vendored chart is %s", sub.Name, entry.Version, sub.Version),
+				fmt.Sprintf("run `chartkit bump %s '%s'` to move the chart, or `chartkit revendor` to set the entry back", entryName, entry.Version))
 		}
 		if entry.Repository != "" {
 			c.add(c.parent.File, entry.Line, sub.Name, fmt.Sprintf("%s has a repository, so Helm would put an unpatched archive beside the vendored tree", sub.Name), runRevendor)
@@ -86,7 +87,7 @@ func (c *checker) present(entry Entry, vendored bool) {
 	if slices.ContainsFunc(c.subcharts, func(s Subchart) bool { return s.Name == entry.Name }) {
 		return
 	}
-	fix := fmt.Sprintf("run `chartkit init %s` to vendor it, or `helm dependency build %[1]s`", c.parent.dir)
+	fix := c.parent.vendorOrFetch()
 	if vendored {
 		fix = runRevendor
 	} else if entry.Repository == "" {

@@ -109,12 +109,16 @@ func (p *Parent) resolve(declared, known []*chart.Dependency) ([]*chart.Dependen
 			return k != nil && k.Name == dep.Name && (nickname || k.Repository == dep.Repository) && Satisfies(k.Version, dep.Version)
 		})
 		if at < 0 {
-			return nil, &finding.Problem{File: p.lockFile, Cause: fmt.Sprintf("%s %s, which is not vendored, is not locked", dep.Name, dep.Version), Fix: "run `helm dependency update " + p.dir + "`"}
+			return nil, &finding.Problem{File: p.lockFile, Cause: fmt.Sprintf("%s %s, which is not vendored, is not locked", dep.Name, dep.Version), Fix: p.vendorOrFetch()}
 		}
 		// Helm hashes the URL that a repository's nickname stands for.
 		locked[i], dep.Repository = known[at], known[at].Repository
 	}
 	return locked, nil
+}
+
+func (p *Parent) vendorOrFetch() string {
+	return fmt.Sprintf("run `chartkit init %s` to vendor it, or `helm dependency update %[1]s`", p.dir)
 }
 
 // Satisfies reports whether Helm would take a version for a dependency's constraint.

@@ -18,8 +18,8 @@ import (
 	"github.com/chartkit/chartkit/internal/yamlfile"
 )
 
-// Propose returns new pins for places that share both a name and a version.
-// Each passes the check, and can be moved.
+// Propose returns new pins for places that share both a name and a version. Each
+// passes the check, and can be moved. For a pin that exists, it returns the vendor places that it lacks.
 func (p Project) Propose() map[string][]config.Place {
 	o := proposer{Project: p, pins: map[string][]config.Place{}, scripts: map[string]string{}}
 	if data, err := fs.ReadFile(p.FS, "go.mod"); err == nil {
@@ -49,13 +49,27 @@ type proposer struct {
 
 func (o *proposer) proposeVendor(v config.Vendor) {
 	name := cmp.Or(v.Chart, v.Name)
+	if o.Config.Parent(&v) != nil {
+		name = path.Base(v.Path)
+	}
 	var modules []config.Place
 	for _, m := range o.modules {
 		if slices.Contains(strings.Split(m.Path, "/")[1:], name) {
 			modules = append(modules, config.Place{GoMod: m.Path})
 		}
 	}
-	places := o.agreeing(config.Place{Vendor: v.Name}, slices.Concat(modules, o.tagKeys(name, v.Name), o.variables(name)))
+	own := config.Place{Vendor: v.Name}
+	for _, pin := range o.names() {
+		places := o.Config.Pins[pin]
+		related := pin == v.Name || slices.ContainsFunc(modules, func(m config.Place) bool { return m.GoMod == places[0].GoMod })
+		if related && !o.isTaken(own) && o.works([]config.Place{places[0], own}) {
+			o.pins[pin] = append(o.pins[pin], own)
+		}
+	}
+	if o.isTaken(own) {
+		return
+	}
+	places := o.agreeing(own, slices.Concat(modules, o.tagKeys(name, v.Name), o.variables(name), o.mentions("/"+name+":")))
 	// The code's dependency leads, so that a bump without a version follows go.mod.
 	if len(places) > 1 && places[1].GoMod != "" {
 		places[0], places[1] = places[1], places[0]

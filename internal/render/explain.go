@@ -12,6 +12,7 @@ import (
 	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/finding"
 	"github.com/chartkit/chartkit/internal/manifest"
+	"github.com/chartkit/chartkit/internal/textfile"
 	"github.com/chartkit/chartkit/internal/yamlfile"
 )
 
@@ -51,6 +52,9 @@ func oneLine(text string) string {
 
 // explainSyntax points at the line of the template that gave the bad line, if just one can have.
 func explainSyntax(o output, err *manifest.SyntaxError) error {
+	if lines := textfile.MarkerLines(o.from.Source, "<"); len(lines) > 0 {
+		return templateProblem(o.from, lines[0], "the file holds conflict markers", "finish the merge")
+	}
 	key, _, _ := strings.Cut(err.Near, ": ")
 	var same, sameKey []int
 	for i, text := range strings.Split(string(o.from.Source), "\n") {
@@ -87,7 +91,7 @@ func (s *Source) missingDependency() error {
 	for _, dependency := range s.Chart.Metadata.Dependencies {
 		if !slices.ContainsFunc(s.Chart.Dependencies(), func(c *chart.Chart) bool { return c.Name() == dependency.Name }) {
 			return s.chartProblem("dependencies", fmt.Sprintf("the dependency %s is not in charts/", dependency.Name),
-				"run `chartkit revendor`, or `helm dependency build` for a subchart that is not vendored")
+				"run `chartkit init` to vendor it, or `chartkit revendor` if it is vendored")
 		}
 	}
 	return nil

@@ -44,7 +44,7 @@ func fixFor(err error) string {
 	case answered && errors.Is(err, fs.ErrPermission):
 		return "check the source, and log in with `helm repo add`, `helm registry login`, .netrc or " + credentials.Variable
 	case errors.Is(err, fs.ErrNotExist):
-		return "check the source and the version"
+		return "check the source and the version; a source without https://, oci:// or git+https:// is a path"
 	case untrusted:
 		return "check the host's name; for a private authority, name its PEM file in SSL_CERT_FILE"
 	case errors.Is(err, http.ErrSchemeMismatch):

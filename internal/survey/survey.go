@@ -31,6 +31,9 @@ func FindCharts(fsys fs.FS, cfg *config.Config, dir string) (dirs []string, err 
 		if name != dir && foreign || cfg.Owner(name) != nil {
 			return fs.SkipDir
 		}
+		if _, err := fs.Stat(fsys, path.Join(name, config.FileName)); err == nil && name != "." {
+			return &finding.Problem{File: path.Join(name, config.FileName), Cause: "this folder is a chartkit project already", Fix: "run commands there with `-C " + name + "`, or name the other charts: `chartkit init CHART`"}
+		}
 		if _, err := fs.Stat(fsys, path.Join(name, "Chart.yaml")); err == nil {
 			dirs = append(dirs, name)
 			return fs.SkipDir

@@ -62,7 +62,7 @@ func (u *Usage) Uses(path []string) bool {
 func (u *Usage) Keys(path []string) (names []string, open bool) {
 	reached, open := u.find(path)
 	for _, k := range reached {
-		open = open || k.opaque() || k.below[wildcard] != nil
+		open = open || u.opaque(k) || k.below[wildcard] != nil
 		names = slices.AppendSeq(names, maps.Keys(k.below))
 	}
 	slices.Sort(names)
@@ -75,7 +75,7 @@ func (u *Usage) find(path []string) (reached []*key, whole bool) {
 	for _, name := range path {
 		var next []*key
 		for _, k := range reached {
-			if k.opaque() {
+			if u.opaque(k) {
 				return nil, true
 			}
 			next = append(next, k.below[name], k.below[wildcard])
@@ -86,6 +86,7 @@ func (u *Usage) find(path []string) (reached []*key, whole bool) {
 }
 
 // opaque also holds for a key that is only tested, since any content makes it true.
-func (k *key) opaque() bool {
-	return k.whole || len(k.below) == 0
+// The root is there even if no template reads it.
+func (u *Usage) opaque(k *key) bool {
+	return k.whole || len(k.below) == 0 && k != u.root
 }

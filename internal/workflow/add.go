@@ -2,12 +2,15 @@ package workflow
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/dependency"
+	"github.com/chartkit/chartkit/internal/finding"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/yamlfile"
@@ -33,11 +36,11 @@ func Add(ctx context.Context, env project.Env, opts AddOptions) (*report.Report,
 			return fmt.Errorf("%q cannot be a name; use letters, digits, dots, dashes and underscores", opts.Name)
 		}
 		v := config.Vendor{Name: opts.Name, Source: opts.Source, Chart: opts.Chart, Ref: opts.Ref, Path: r.Relative(opts.Path)}
-		if !strings.Contains(v.Source, "://") {
-			v.Source = r.Relative(v.Source)
+		if local := r.Relative(v.Source); !strings.Contains(v.Source, "://") && (filepath.IsLocal(local) || !filepath.IsAbs(v.Source)) {
+			v.Source = local
 		}
 		if v.Version, err = r.Sources.Resolve(ctx, &v, opts.Version); err != nil {
-			return err
+			return inFlags(err)
 		}
 		if opts.To != "" {
 			if v.Path, err = r.declare(ctx, &v, r.Relative(opts.To)); err != nil {
@@ -50,8 +53,19 @@ func Add(ctx context.Context, env project.Env, opts AddOptions) (*report.Report,
 		if err := r.adopt(ctx, []string{v.Name}, false); err != nil {
 			return err
 		}
+		if err := r.proposePins(ctx, v.Name); err != nil {
+			return err
+		}
 		return r.conclude(ctx)
 	})
+}
+
+// inFlags words a source's error for an entry that is on the command line, and not yet in the config.
+func inFlags(err error) error {
+	if p, ok := errors.AsType[*finding.Problem](err); ok && p.File == config.FileName {
+		return &finding.Problem{Cause: p.Cause, Fix: strings.NewReplacer("`chart:`", "--chart", "`ref:`", "--ref").Replace(p.Fix)}
+	}
+	return err
 }
 
 // declare makes v a subchart of the chart in dir, and returns the folder for it.

@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/diff"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/textfile"
 	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -37,6 +39,7 @@ func Capture(ctx context.Context, env project.Env, name, into string) (*report.R
 			r.report.Summary = name + " has no uncaptured edits"
 			return nil
 		}
+		r.describeEdits(base.Tree, edited)
 		r.describePatches(e, next, "updated")
 		if err := e.Write(next); err != nil {
 			return err
@@ -52,9 +55,29 @@ func Capture(ctx context.Context, env project.Env, name, into string) (*report.R
 				return err
 			}
 		}
-		r.report.Summary = "captured the edits of " + name
-		return r.commit(ctx)
+		return r.conclude(ctx)
 	})
+}
+
+// describeEdits lists what is being captured, so that a stray file or a change of every line shows.
+func (r *run) describeEdits(from, to tree.Tree) {
+	for _, name := range tree.Changed(from, to) {
+		before, existed := from[name]
+		after, kept := to[name]
+		added, removed, note := 0, 0, ""
+		for _, edit := range diff.Lines(diff.Split(before.Data), diff.Split(after.Data)) {
+			added, removed = added+edit.B1-edit.B0, removed+edit.A1-edit.A0
+		}
+		switch {
+		case !existed:
+			note = ", a new file"
+		case !kept:
+			note = ", deleted"
+		case textfile.Newline(before.Data) != textfile.Newline(after.Data):
+			note = ", with other line endings"
+		}
+		r.report.Say("captured %s: +%d -%d%s", name, added, removed, note)
+	}
 }
 
 // base loads an entry, and the state that its tree stems from.

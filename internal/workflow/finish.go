@@ -87,8 +87,12 @@ func (r *run) describe(m *move) {
 	case m.entry.Locked == nil:
 		r.report.Say("adopted %s %s with %s", m.Name, m.Version, report.Count(len(m.next.Series), "patch"))
 	}
+	if len(m.next.Series) > len(m.base.Series) {
+		r.describeEdits(m.base.Tree, m.next.Tree)
+	}
 	r.describePatches(m.entry, m.next, "refreshed")
 	r.found(m.entry.Warnings(m.next.Series)...)
+	r.found(m.entry.Ignored(m.next.Tree)...)
 }
 
 // describePatches names each patch file that next writes or removes.

@@ -48,10 +48,10 @@ func Init(ctx context.Context, env project.Env, folders []string) (*report.Repor
 		if err := r.adopt(ctx, added, false); err != nil {
 			return err
 		}
+		if err := r.proposePins(ctx, ""); err != nil {
+			return err
+		}
 		if len(r.changes()) > 0 {
-			if err := r.proposePins(ctx); err != nil {
-				return err
-			}
 			r.report.Next = append(r.report.Next, "run `chartkit verify`, and commit the result")
 		}
 		return r.conclude(ctx)
@@ -126,16 +126,17 @@ func (r *run) freeName(name, parent string) string {
 	return free
 }
 
-func (r *run) proposePins(ctx context.Context) error {
+// proposePins writes the pins that already hold: all, or those of one vendor entry.
+func (r *run) proposePins(ctx context.Context, only string) error {
 	proposed := withImages(r.pins(), render.All(ctx, r.Files, r.Config)).Propose()
 	for _, name := range slices.Sorted(maps.Keys(proposed)) {
-		if _, exists := r.Config.Pins[name]; exists {
+		if only != "" && !slices.Contains(proposed[name], config.Place{Vendor: only}) {
 			continue
 		}
 		if err := r.EditConfig(func(e *config.Editor) error { return e.AddPin(name, proposed[name]) }); err != nil {
 			return err
 		}
-		r.report.Say("pinned %s in %s that already agree", name, report.Count(len(proposed[name]), "place"))
+		r.report.Say("pinned %s in %s that already agree", name, report.Count(len(r.Config.Pins[name]), "place"))
 	}
-	return nil
+	return ctx.Err()
 }

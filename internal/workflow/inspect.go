@@ -56,6 +56,9 @@ func (r *run) status(v *config.Vendor, waiting *plan) (report.Status, error) {
 		return report.Status{}, err
 	}
 	s := report.Status{Name: v.Name, Version: v.Version, Path: v.Path, State: "clean", Patches: e.PatchNames(), Edited: e.Changed()}
+	if e.Accounted() {
+		s.Edited = nil // a git merge left only the lock behind
+	}
 	_, notRecalled := e.Recall()
 	switch {
 	case waiting != nil && waiting.target(v.Name) != nil && waiting.target(v.Name).Work != "":
@@ -64,7 +67,7 @@ func (r *run) status(v *config.Vendor, waiting *plan) (report.Status, error) {
 		s.State = "missing"
 	case len(s.Edited) > 0:
 		s.State = "edited"
-	case notRecalled != nil || len(e.Drift(e.Locked)) > 0:
+	case notRecalled != nil || len(e.Drift(e.Locked)) > 0 || r.Lock.ConflictLine > 0:
 		s.State = "stale"
 	}
 	return s, nil

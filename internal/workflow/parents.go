@@ -58,6 +58,11 @@ func (r *run) followSubchart(parent *dependency.Parent, chart *config.Chart, m *
 		}
 		oldNames = slices.DeleteFunc(oldNames, func(name string) bool { return name == other.Name })
 	}
+	for _, entry := range parent.Named(sub.Name) {
+		if m.carried == nil && m.entry.Locked != nil && entry.Version != sub.Version {
+			r.report.Say("set %s in %s from %s to the vendored %s; `chartkit bump %s VERSION` moves the chart", entry.Key(), parent.File, entry.Version, sub.Version, m.entry.Name)
+		}
+	}
 	return parent.Follow(sub, oldNames)
 }
 

@@ -79,7 +79,11 @@ func (r *run) stop(ctx context.Context, p *plan, moves []*move, dryRun bool) err
 		}
 		r.report.Bump.Vendor = append(r.report.Bump.Vendor, m.outcome())
 		for _, f := range m.findings() {
-			if r.found(f); f.Check == finding.PatchConflict {
+			// Gaps are for the finished bump: capturing one now would end this one.
+			if f.Check != finding.PatchGap {
+				r.found(f)
+			}
+			if f.Check == finding.PatchConflict {
 				conflicts++
 			}
 		}

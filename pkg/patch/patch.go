@@ -52,7 +52,11 @@ func newError(name string, err *unidiff.Error) *Error {
 // was saved with CRLF, a byte order mark or as UTF-16. Text that changes no file
 // is an [*Error], as is a hunk with too few or too many lines; but see [Patch.Warnings].
 func Parse(name string, data []byte) (*Patch, error) {
-	sections, trailer, err := unidiff.Parse(textfile.Decode(data))
+	text := textfile.Decode(data)
+	if lines := textfile.MarkerLines(text, "<"); len(lines) > 0 {
+		return nil, &Error{Patch: name, Line: lines[0], Cause: "the patch holds conflict markers", Fix: "keep one side of the patch, then finish the merge in the tree and capture it"}
+	}
+	sections, trailer, err := unidiff.Parse(text)
 	if err != nil {
 		return nil, newError(name, err)
 	}
