@@ -62,7 +62,8 @@ func Edits(pristine tree.Tree, series vendor.Series, edited tree.Tree, into stri
 		target = len(h.series)
 	}
 	var errs []error
-	for _, name := range differing(h.stages[len(h.series)], edited) {
+	names := differing(h.stages[len(h.series)], edited)
+	for _, name := range names {
 		errs = append(errs, h.take(name, edited, target)...)
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -70,21 +71,15 @@ func Edits(pristine tree.Tree, series vendor.Series, edited tree.Tree, into stri
 	}
 	var captured vendor.Series
 	for i, p := range h.series {
-		if len(differing(h.stages[i], h.stages[i+1])) > 0 {
-			captured = append(captured, Fit(p, h.stages[i], h.stages[i+1]))
+		// Also where it would still apply at an offset: git refuses that for a hunk at line 1.
+		if i+1 == target || slices.ContainsFunc(p.Paths(), func(name string) bool { return slices.Contains(names, name) }) {
+			p = p.Recapture(h.stages[i], h.stages[i+1])
+		}
+		if len(p.Paths()) > 0 {
+			captured = append(captured, p)
 		}
 	}
 	return captured, nil
-}
-
-// Fit returns p itself where it turns from into to and undoes exactly, and else p recaptured.
-func Fit(p *patch.Patch, from, to tree.Tree) *patch.Patch {
-	applied, applyErr := p.Apply(from)
-	undone, undoErr := p.Undo(to)
-	if applyErr == nil && undoErr == nil && len(differing(applied, to)) == 0 && len(tree.Changed(undone, from)) == 0 {
-		return p
-	}
-	return p.Recapture(from, to)
 }
 
 // differing is [tree.Changed] with modes.

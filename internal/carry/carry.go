@@ -54,13 +54,15 @@ type Result struct {
 
 	// marked holds each file as it was at its first conflict.
 	marked map[string][]byte
+	// held are files that a later patch made from a marked one; they wait like it.
+	held map[string]bool
 	// owner is the patch that an edit of a file in the work tree belongs to.
 	owner map[string]string
 }
 
 // Run carries the series.
 func Run(in Input) (*Result, error) {
-	r := &Result{Tree: in.New, marked: map[string][]byte{}, owner: map[string]string{}}
+	r := &Result{Tree: in.New, marked: map[string][]byte{}, held: map[string]bool{}, owner: map[string]string{}}
 	base := in.Old
 	for _, p := range in.Series {
 		rebased, err := p.Rebase(base, r.Tree, in.Options(p.Name()))
@@ -77,12 +79,13 @@ func Run(in Input) (*Result, error) {
 }
 
 func (r *Result) add(p *patch.Patch, rebased *patch.Result, settled []string) {
+	r.holdRenamed(rebased.Tree)
 	waiting := map[string]bool{}
-	for name := range rebased.Marked {
-		_, waiting[name] = r.marked[name]
-	}
 	for _, name := range slices.Concat(tree.Changed(r.Tree, rebased.Tree), settled, slices.Collect(maps.Keys(rebased.Marked))) {
-		if _, waits := r.marked[name]; waits {
+		if _, known := waiting[name]; !known {
+			waiting[name] = r.waits(name)
+		}
+		if waiting[name] {
 			continue
 		}
 		r.owner[name] = p.Name()
@@ -99,6 +102,27 @@ func (r *Result) add(p *patch.Patch, rebased *patch.Result, settled []string) {
 	}
 	r.Outcomes = append(r.Outcomes, Outcome{p.Name(), status, rebased.Notes, waiting})
 	r.Tree = rebased.Tree
+}
+
+func (r *Result) waits(name string) bool {
+	_, marked := r.marked[name]
+	return marked || r.held[name]
+}
+
+// holdRenamed keeps what a patch adds out of the work tree if it also takes a
+// waiting file away. An edit of that copy would hide the settled original.
+func (r *Result) holdRenamed(next tree.Tree) {
+	if !r.Conflicted() {
+		return
+	}
+	changed := tree.Changed(r.Tree, next)
+	if slices.ContainsFunc(changed, func(name string) bool { _, kept := next[name]; return !kept && r.waits(name) }) {
+		for _, name := range changed {
+			if _, existed := r.Tree[name]; !existed {
+				r.held[name] = true
+			}
+		}
+	}
 }
 
 func statusOf(old, recaptured *patch.Patch, notes []patch.Note) Status {
@@ -127,6 +151,7 @@ func (r *Result) Conflicted() bool { return len(r.marked) > 0 }
 // markers lacks the patches after the one that conflicts.
 func (r *Result) Work() tree.Tree {
 	work := maps.Clone(r.Tree)
+	maps.DeleteFunc(work, func(name string, _ tree.File) bool { return r.held[name] })
 	for name, data := range r.marked {
 		work[name] = tree.File{Data: data, Executable: r.Tree[name].Executable}
 	}

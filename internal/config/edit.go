@@ -31,18 +31,17 @@ func Edit(data []byte, edit func(*Editor) error) ([]byte, error) {
 	return file.Bytes(), nil
 }
 
-// SetVersion changes the version of a vendor entry.
-func (e *Editor) SetVersion(name, version string) error {
-	return e.file.Put(yamlfile.Items(e.file.Root(), "vendor")[e.vendorIndex(name)], "version", version)
+// SetVersion changes the version of vendor entries.
+func (e *Editor) SetVersion(names []string, version string) error {
+	return e.file.Put(func() []*yaml.Node {
+		return slices.DeleteFunc(yamlfile.Items(e.file.Root(), "vendor"), func(item *yaml.Node) bool { return !slices.Contains(names, yamlfile.Text(item, "name")) })
+	}, "version", version)
 }
 
 // RemoveVendor deletes a vendor entry.
 func (e *Editor) RemoveVendor(name string) error {
-	return e.file.DeleteBelow(e.file.Root(), "vendor", e.vendorIndex(name))
-}
-
-func (e *Editor) vendorIndex(name string) int {
-	return slices.IndexFunc(yamlfile.Items(e.file.Root(), "vendor"), func(item *yaml.Node) bool { return yamlfile.Text(item, "name") == name })
+	index := slices.IndexFunc(yamlfile.Items(e.file.Root(), "vendor"), func(item *yaml.Node) bool { return yamlfile.Text(item, "name") == name })
+	return e.file.DeleteBelow(e.file.Root(), "vendor", index)
 }
 
 // RemoveChart deletes the chart at index.

@@ -129,24 +129,22 @@ func (p *Parent) Add(entry Entry) error {
 // Follow makes the entries of a vendored subchart, which may have had
 // other names, match it. It adds one where there is none.
 func (p *Parent) Follow(sub Identity, oldNames []string) error {
-	found := false
-	for i, entry := range p.Entries() {
-		if entry.Name != sub.Name && !slices.Contains(oldNames, entry.Name) {
-			continue
-		}
-		found = true
-		for _, field := range [][3]string{{"name", entry.Name, sub.Name}, {"version", entry.Version, sub.Version}, {"repository", entry.Repository, ""}} {
-			if key, was, now := field[0], field[1], field[2]; was != now {
-				if err := p.editor.Put(p.items()[i], key, now); err != nil {
-					return err
-				}
+	names := append(slices.Clip(oldNames), sub.Name)
+	own := func() []*yaml.Node {
+		return slices.DeleteFunc(p.items(), func(item *yaml.Node) bool { return !slices.Contains(names, yamlfile.Text(item, "name")) })
+	}
+	if len(own()) == 0 {
+		return p.Add(Entry{Name: sub.Name, Version: sub.Version})
+	}
+	for _, field := range [][2]string{{"name", sub.Name}, {"version", sub.Version}, {"repository", ""}} {
+		key, value := field[0], field[1]
+		if slices.ContainsFunc(own(), func(item *yaml.Node) bool { return yamlfile.Text(item, key) != value }) {
+			if err := p.editor.Put(own, key, value); err != nil {
+				return err
 			}
 		}
 	}
-	if found {
-		return nil
-	}
-	return p.Add(Entry{Name: sub.Name, Version: sub.Version})
+	return nil
 }
 
 // Remove deletes every entry of a subchart.

@@ -48,11 +48,11 @@ func readLock(files *workspace.Workspace) (*Lock, error) {
 	return lock, nil
 }
 
-// Entry returns what is locked for v, or nil. Of two sides it prefers the one with v's version.
+// Entry returns what is locked for v, or nil; a broken seal counts as nothing. Of two sides it prefers the one with v's version.
 func (l *Lock) Entry(v *config.Vendor) *vendor.Entry {
 	var found *vendor.Entry
 	for _, entry := range l.entries {
-		if entry.Name == v.Name && (found == nil || found.Version != v.Version && entry.Version == v.Version) {
+		if entry.Name == v.Name && entry.Sealed() && (found == nil || found.Version != v.Version && entry.Version == v.Version) {
 			found = &entry
 		}
 	}

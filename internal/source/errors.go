@@ -33,6 +33,9 @@ func explain(v *config.Vendor, doing string, err error) error {
 	if p, ok := errors.AsType[*finding.Problem](err); ok {
 		cause, fix = (&finding.Problem{File: p.File, Line: p.Line, Cause: p.Cause}).Error(), p.Fix
 	}
+	if fix == "" && errors.Is(err, fs.ErrNotExist) && !strings.Contains(v.Source, "://") {
+		fix = "check the path and the version; an address starts with https://, oci:// or git+https://"
+	}
 	return &finding.Problem{File: config.FileName, Line: v.Line, Cause: fmt.Sprintf("cannot %s: %s", doing, cause), Fix: cmp.Or(fix, fixFor(err))}
 }
 
@@ -44,7 +47,7 @@ func fixFor(err error) string {
 	case answered && errors.Is(err, fs.ErrPermission):
 		return "check the source, and log in with `helm repo add`, `helm registry login`, .netrc or " + credentials.Variable
 	case errors.Is(err, fs.ErrNotExist):
-		return "check the source and the version; a source without https://, oci:// or git+https:// is a path"
+		return "check the source and the version"
 	case untrusted:
 		return "check the host's name; for a private authority, name its PEM file in SSL_CERT_FILE"
 	case errors.Is(err, http.ErrSchemeMismatch):

@@ -50,7 +50,7 @@ func Add(ctx context.Context, env project.Env, opts AddOptions) (*report.Report,
 		if err := r.EditConfig(func(e *config.Editor) error { return e.AddVendor(v) }); err != nil {
 			return err
 		}
-		if err := r.adopt(ctx, []string{v.Name}, false); err != nil {
+		if err := r.adopt(ctx, []string{v.Name}); err != nil {
 			return err
 		}
 		if err := r.proposePins(ctx, v.Name); err != nil {

@@ -1,10 +1,8 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/config"
@@ -18,7 +16,7 @@ import (
 const editsPatch = "local-edits.patch"
 
 // adopt vendors entries that are new in the config. What is already in their place is kept.
-func (r *run) adopt(ctx context.Context, names []string, force bool) error {
+func (r *run) adopt(ctx context.Context, names []string) error {
 	moves, err := each(names, func(name string) (*move, error) { return r.adoptEntry(ctx, r.Config.Entry(name)) })
 	if err != nil {
 		return err
@@ -28,7 +26,7 @@ func (r *run) adopt(ctx context.Context, names []string, force bool) error {
 	}
 	r.WriteLock()
 	r.keepBytesExact()
-	return r.regenerate(force)
+	return r.regenerate(false)
 }
 
 func (r *run) adoptEntry(ctx context.Context, v *config.Vendor) (*move, error) {
@@ -41,6 +39,9 @@ func (r *run) adoptEntry(ctx context.Context, v *config.Vendor) (*move, error) {
 		return nil, err
 	}
 	m.next = m.base
+	if len(e.Tree) == 0 && len(e.Series) > 0 {
+		m.notes = append(m.notes, fmt.Sprintf("applied the patches in %s as they are; if they were made for another version, add that one and bump, which also closes their gaps", e.Patches))
+	}
 	present, err := r.present(e, m.base)
 	if err != nil || len(present) == 0 || len(tree.Changed(present, m.base.Tree)) == 0 {
 		return m, err
@@ -61,12 +62,6 @@ func (r *run) present(e *vendored.Entry, upstream *vendored.State) (tree.Tree, e
 	if err != nil {
 		return e.Tree, nil //nolint:nilerr // a tree on its own need not be a chart
 	}
-	if len(e.Tree) > 0 {
-		// Any other version would turn upstream's own changes into a patch.
-		if found, _ := dependency.Identify(e.Path, e.Tree); !sameRelease(found.Version, wanted.Version) {
-			return nil, fmt.Errorf("%s holds version %s, not %s; vendor the version that is there and then bump it, or delete the folder", e.Path, cmp.Or(found.Version, "unknown"), wanted.Version)
-		}
-	}
 	present := e.Tree
 	if parent := r.Config.Parent(e.Vendor); parent != nil {
 		subcharts, _ := dependency.Subcharts(r.Files, parent.Path) // verify reports those that cannot be read
@@ -86,12 +81,6 @@ func (r *run) present(e *vendored.Entry, upstream *vendored.State) (tree.Tree, e
 	return present, nil
 }
 
-// sameRelease allows the suffix that people give a chart they have edited.
-func sameRelease(found, upstream string) bool {
-	rest, ok := strings.CutPrefix(bare(found), bare(upstream))
-	return ok && (rest == "" || rest[0] == '-' || rest[0] == '+')
-}
-
 // keepBytesExact stops git from converting the line endings of trees and patches.
 func (r *run) keepBytesExact() {
 	old, _ := r.Files.ReadFile(attributesFile) // a missing one is written
@@ -99,7 +88,7 @@ func (r *run) keepBytesExact() {
 	added := ""
 	for _, v := range r.Config.Vendor {
 		for _, dir := range []string{v.Path, v.Patches} {
-			if line := attributeLine(dir); !strings.Contains("\n"+text, "\n"+line) {
+			if line := vendored.AttributeLine(dir); !strings.Contains("\n"+text, "\n"+line) {
 				added += line + newline
 			}
 		}
@@ -121,8 +110,3 @@ const (
 	attributesFile    = ".gitattributes"
 	attributesComment = "# chartkit compares these byte for byte, so git must not convert their line endings."
 )
-
-func attributeLine(dir string) string {
-	escaped := strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, " ", "[[:space:]]", "#", `\#`, "!", `\!`).Replace(dir)
-	return path.Join(escaped, "**") + " -text"
-}

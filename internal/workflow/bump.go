@@ -129,7 +129,7 @@ func Abort(ctx context.Context, env project.Env) (*report.Report, error) {
 		}
 		// A plan that cannot be read must not keep a user from aborting.
 		if p, err := r.pending(); err != nil || r.worked(p) {
-			work, err := r.Files.ReadTree(workDir)
+			work, err := r.readWork(workDir)
 			if err != nil {
 				return err
 			}

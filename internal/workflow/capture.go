@@ -100,7 +100,7 @@ func (r *run) base(ctx context.Context, name string) (*vendored.Entry, *vendored
 // patchName returns the file of a topic: an existing patch, or else TOPIC.patch.
 func patchName(e *vendored.Entry, name string) (string, error) {
 	names := e.PatchNames()
-	if i := slices.IndexFunc(names, func(known string) bool { return known == name || topic(known) == name }); i >= 0 {
+	if i := slices.IndexFunc(names, func(known string) bool { return known == name || vendored.Topic(known) == name }); i >= 0 {
 		return names[i], nil
 	}
 	if name == "" {
@@ -116,9 +116,4 @@ func patchName(e *vendored.Entry, name string) (string, error) {
 		}
 	}
 	return name, nil
-}
-
-// topic is how --patch names a patch.
-func topic(name string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(name, ".patch"), ".diff")
 }

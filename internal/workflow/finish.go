@@ -54,25 +54,44 @@ func (r *run) write(moves []*move) error {
 		r.report.Say("dropped %s from %s, as the config no longer has it; its files are left alone", name, config.LockName)
 	}
 	for _, m := range moves {
-		r.saidSaved(m.Name, m.saved)
+		r.report.Actions = append(r.report.Actions, m.notes...)
 		if err := m.entry.Write(m.next); err != nil {
 			return err
 		}
 		if m.carried == nil {
 			r.describe(m)
+		} else {
+			r.describeModes(m)
 		}
-		if m.Version != m.entry.Version {
-			if err := r.EditConfig(func(e *config.Editor) error { return e.SetVersion(m.Name, m.Version) }); err != nil {
-				return err
-			}
-		}
+	}
+	if err := r.writeVersions(moves); err != nil {
+		return err
 	}
 	return r.writeParents(moves)
 }
 
-func (r *run) saidSaved(name, saved string) {
-	if saved != "" {
-		r.report.Say("set the uncaptured edits of %s aside in %s", name, saved)
+// writeVersions sets entries with one new version together, as they may share it through a YAML alias.
+func (r *run) writeVersions(moves []*move) error {
+	names := map[string][]string{}
+	for _, m := range moves {
+		if m.Version != m.entry.Version {
+			names[m.Version] = append(names[m.Version], m.Name)
+		}
+	}
+	for _, version := range slices.Sorted(maps.Keys(names)) {
+		if err := r.EditConfig(func(e *config.Editor) error { return e.SetVersion(names[version], version) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// describeModes names the files that lose their executable bit, which no digest would show.
+func (r *run) describeModes(m *move) {
+	for _, name := range m.next.Tree.Paths() {
+		if m.entry.Tree[name].Executable && !m.next.Tree[name].Executable {
+			r.report.Say("%s is no longer executable; to keep that, set it again and capture it with --patch", path.Join(m.entry.Path, name))
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func Init(ctx context.Context, env project.Env, folders []string) (*report.Repor
 			}
 			added = append(added, names...)
 		}
-		if err := r.adopt(ctx, added, false); err != nil {
+		if err := r.adopt(ctx, added); err != nil {
 			return err
 		}
 		if err := r.proposePins(ctx, ""); err != nil {

@@ -20,8 +20,8 @@ type move struct {
 	entry *vendored.Entry
 	// base is what the tree on disk stems from, and next what it becomes.
 	base, next *vendored.State
-	// saved is where an uncaptured edit was set aside.
-	saved string
+	// notes tell the user what was set aside.
+	notes []string
 
 	// input and carried are set where the patches move to another upstream.
 	input   carry.Input
@@ -46,7 +46,7 @@ func (r *run) prepareMove(ctx context.Context, p *plan, t *target) (*move, error
 	if m.entry, err = vendored.Load(r.Project, v); err != nil {
 		return nil, err
 	}
-	if m.base, m.saved, err = m.entry.Secure(ctx, p.Force); err != nil {
+	if m.base, m.notes, err = m.entry.Secure(ctx, p.Force); err != nil {
 		return nil, err
 	}
 	switch drift := m.entry.Drift(&m.base.Lock); {
@@ -105,7 +105,7 @@ func (m *move) findings() []finding.Finding {
 	}
 	var found []finding.Finding
 	for _, o := range m.carried.Outcomes {
-		recapture := fmt.Sprintf("`chartkit capture %s --patch %s`", m.Name, topic(o.Name))
+		recapture := fmt.Sprintf("`chartkit capture %s --patch %s`", m.Name, vendored.Topic(o.Name))
 		for _, note := range o.Notes {
 			f := finding.Finding{
 				Check: checks[note.Kind], File: path.Join(m.entry.Path, note.Path), Line: note.Line, Subject: o.Name,

@@ -41,7 +41,7 @@ func Remove(ctx context.Context, env project.Env, name string, force bool) (*rep
 		if err := r.EditConfig(func(editor *config.Editor) error { return r.unlist(editor, v) }); err != nil {
 			return err
 		}
-		r.report.Say("took %s out of %s; `git apply %s` brings those lines back", name, strings.Join(own, ", "), r.saveUndo(name, own))
+		r.report.Say("took %s out of %s; `patch -p1 < %s` brings those lines back", name, strings.Join(own, ", "), r.saveUndo(name, own))
 		if len(e.Series) > 0 {
 			r.report.Say("left its patches in %s", v.Patches)
 		} else {
@@ -60,14 +60,11 @@ func (r *run) removeTree(ctx context.Context, e *vendored.Entry, force bool) err
 	if len(e.Tree) == 0 {
 		return nil
 	}
-	// A tree that is as locked can go without asking its upstream.
-	if e.Locked == nil || len(e.Changed()) > 0 {
-		_, saved, err := e.Secure(ctx, force)
-		if err != nil {
-			return err
-		}
-		r.saidSaved(e.Name, saved)
+	_, notes, err := e.Secure(ctx, force)
+	if err != nil {
+		return err
 	}
+	r.report.Actions = append(r.report.Actions, notes...)
 	r.report.Say("removed %s", e.Path)
 	return r.Files.WriteTree(e.Path, nil)
 }
@@ -129,7 +126,7 @@ func (r *run) forgetAttributes(dir string) {
 	if err != nil {
 		return
 	}
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(old))), func(line string) bool { return strings.TrimSpace(line) == attributeLine(dir) })
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(old))), func(line string) bool { return strings.TrimSpace(line) == vendored.AttributeLine(dir) })
 	if text := strings.Join(lines, ""); strings.TrimSpace(text) == attributesComment {
 		r.Files.Remove(attributesFile)
 	} else {

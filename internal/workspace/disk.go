@@ -132,7 +132,7 @@ func (w *Workspace) refuseLinksBelow(dir string) error {
 }
 
 func linkProblem(name string) error {
-	return &finding.Problem{File: name, Cause: "a vendored tree cannot hold a symbolic link or lie behind one", Fix: "replace the link with a copy, or name the real folder"}
+	return &finding.Problem{File: name, Cause: "a vendored tree cannot hold a symbolic link or lie behind one", Fix: "delete the link or replace it with a copy, or name the real folder"}
 }
 
 // resolve returns the file that a link at name leads to, so that writing keeps the link.

@@ -6,14 +6,52 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/chartkit/chartkit/internal/finding"
 )
 
-// Put sets key in a map to a scalar value, adding the key where it is missing.
-func (e *Editor) Put(mapping *yaml.Node, key, value string) error {
-	if old := Get(mapping, key); old != nil {
-		return e.Set(old, value)
+// Put sets key to a scalar value in each of the maps that find returns, and
+// changes no other value. So an anchor is edited only where all its aliases are among them.
+func (e *Editor) Put(find func() []*yaml.Node, key, value string) error {
+	for i := range find() {
+		if err := e.put(find(), i, key, value); err != nil {
+			return err
+		}
 	}
-	return e.Add(mapping, key, value, "")
+	return nil
+}
+
+func (e *Editor) put(mappings []*yaml.Node, i int, key, value string) error {
+	old, own := Get(mappings[i], key), keyIndex(mappings[i], key)
+	if old != nil && old.Tag != "!!null" && old.Value == value {
+		return nil
+	}
+	among := len(slices.DeleteFunc(slices.Clone(mappings), func(m *yaml.Node) bool { return Get(m, key) != old }))
+	switch {
+	case old != nil && uses(e.root, old) == among:
+		return e.Set(old, value)
+	case own < 0:
+		return e.Add(mappings[i], key, value, "")
+	case mappings[i].Content[own+1].Kind == yaml.AliasNode:
+		alias := mappings[i].Content[own+1]
+		mappings[i].Content[own+1] = &yaml.Node{Kind: yaml.ScalarNode, Value: value}
+		return e.splice(alias, e.offset(alias), e.offset(alias)+len("*"+alias.Value), e.spell(old, value))
+	}
+	return &finding.Problem{File: e.name, Line: old.Line, Cause: key + " has to change here, and an alias or a merge key shares it with something that must not", Fix: "write the value out where it is shared"}
+}
+
+// uses counts the places below node that hold target.
+func uses(node, target *yaml.Node) (n int) {
+	if node == target {
+		return 1
+	}
+	for _, pair := range Pairs(node) {
+		n += uses(pair.Value, target)
+	}
+	for _, item := range Items(node) {
+		n += uses(item, target)
+	}
+	return n
 }
 
 // Add puts a new key at the end of a map. Where the map is in block style, the
@@ -104,6 +142,9 @@ func (e *Editor) openLine(at int) string {
 func (e *Editor) Delete(mapping *yaml.Node, key string) error {
 	if index := keyIndex(mapping, key); index >= 0 {
 		return e.remove(mapping, index)
+	}
+	if inherited := Get(mapping, key); inherited != nil {
+		return e.refuse(inherited)
 	}
 	return nil
 }

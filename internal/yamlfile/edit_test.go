@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/chartkit/chartkit/internal/textfile"
 	"github.com/chartkit/chartkit/internal/yamlfile"
 )
@@ -20,6 +22,13 @@ func appendItem(e *yamlfile.Editor) error {
 
 func deleteItem(index int) edit {
 	return func(e *yamlfile.Editor) error { return e.DeleteBelow(e.Root(), "deps", index) }
+}
+
+// putFirst sets v in the first n items of deps.
+func putFirst(n int) edit {
+	return func(e *yamlfile.Editor) error {
+		return e.Put(func() []*yaml.Node { return yamlfile.Items(e.Root(), "deps")[:n] }, "v", "new")
+	}
 }
 
 func deleteKey(e *yamlfile.Editor) error { return e.Delete(e.Root(), "b") }
@@ -39,6 +48,9 @@ func TestEditsChangeNothingElse(t *testing.T) {
 		"anchor":               {"a: &v !!str x\nb: *v\n", set("y2", "b"), "a: &v !!str y2\nb: *v\n"},
 		"null":                 {"a:\nb: 1\n", set("", "a"), "a: \"\"\nb: 1\n"},
 		"folded":               {"a: >-\n  v1\nb: 1\n", set("v2", "a"), "a: >-\n  v2\nb: 1\n"},
+		"put over an alias":    {"v: &v old\ndeps:\n- v: *v\n", putFirst(1), "v: &v old\ndeps:\n- v: new\n"},
+		"put over a merge":     {"b: &b {v: old}\ndeps:\n- <<: *b\n", putFirst(1), "b: &b {v: old}\ndeps:\n- <<: *b\n  v: new\n"},
+		"put at an anchor":     {"deps:\n- v: &v old\n- v: *v\n", putFirst(2), "deps:\n- v: &v new\n- v: *v\n"},
 		"append":               {"deps:\n- name: a\n  # own\n\n# next\nb: 1\n", appendItem, "deps:\n- name: a\n  # own\n- name: \"n\"\n  version: \"1.10\"\n\n# next\nb: 1\n"},
 		"append, no key":       {"a: |\n  x\n\n  y\nc: 1", appendItem, "a: |\n  x\n\n  y\nc: 1\ndeps:\n  - name: \"n\"\n    version: \"1.10\"\n"},
 		"append to empty":      {"deps: [] # none\nb: 1\n", appendItem, "deps: # none\n  - name: \"n\"\n    version: \"1.10\"\nb: 1\n"},
@@ -74,13 +86,19 @@ func TestEditsChangeNothingElse(t *testing.T) {
 	}
 }
 
-func TestAnEditThatWouldBreakTheFileIsRefused(t *testing.T) {
-	e, err := yamlfile.Edit("f.yaml", []byte("a: 1\nb: &x 1\nc: *x\n"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := deleteKey(e); err == nil || !strings.HasPrefix(err.Error(), "f.yaml:2: ") {
-		t.Errorf("got %v, want a refusal at line 2", err)
+func TestAnEditThatWouldChangeMoreIsRefused(t *testing.T) {
+	for text, edit := range map[string]edit{
+		"a: 1\nb: &x 1\nc: *x\n":        deleteKey,
+		"a: &a\n  b: 1\n<<: *a\n":       deleteKey,
+		"deps:\n- v: &v old\n- v: *v\n": putFirst(1),
+	} {
+		e, err := yamlfile.Edit("f.yaml", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := edit(e); err == nil || !strings.HasPrefix(err.Error(), "f.yaml:2: ") {
+			t.Errorf("%q: got %v, want a refusal at line 2", text, err)
+		}
 	}
 }
 
@@ -122,7 +140,7 @@ func FuzzEdit(f *testing.F) {
 			}
 			return again
 		}
-		if e := open(); e.Put(e.Root(), "b", value) == nil {
+		if e := open(); e.Put(func() []*yaml.Node { return []*yaml.Node{e.Root()} }, "b", value) == nil {
 			if got := yamlfile.Get(reread(e).Root(), "b").Value; got != value {
 				t.Errorf("b is %q, want %q", got, value)
 			}

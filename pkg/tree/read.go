@@ -10,7 +10,7 @@ import (
 // maxDepth ends the walk of a link that leads back to its own folder.
 const maxDepth = 64
 
-// Read loads the folder dir of fsys, leaving out anything named .git. Links are
+// Read loads the folder dir of fsys, leaving out its own .git. Links are
 // followed as far as fsys allows; pass the FS of an [os.Root] to keep them inside it.
 func Read(fsys fs.FS, dir string) (Tree, error) {
 	t := Tree{}
@@ -29,7 +29,7 @@ func (t Tree) read(fsys fs.FS, dir, prefix string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if entry.Name() == ".git" {
+		if entry.Name() == ".git" && prefix == "" {
 			continue
 		}
 		name := path.Join(dir, entry.Name())
