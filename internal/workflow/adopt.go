@@ -42,9 +42,9 @@ func (r *run) adoptEntry(ctx context.Context, v *config.Vendor) (*move, error) {
 	if len(e.Tree) == 0 && len(e.Series) > 0 {
 		m.notes = append(m.notes, fmt.Sprintf("applied the patches in %s as they are; if they were made for another version, add that one and bump, which also closes their gaps", e.Patches))
 	}
-	present, err := r.present(e, m.base)
-	if err != nil || len(present) == 0 || len(tree.Changed(present, m.base.Tree)) == 0 {
-		return m, err
+	present := r.present(e, m.base)
+	if len(present) == 0 || len(tree.Changed(present, m.base.Tree)) == 0 {
+		return m, nil
 	}
 	for name, file := range present {
 		if built, known := m.base.Tree[name]; known {
@@ -57,10 +57,10 @@ func (r *run) adoptEntry(ctx context.Context, v *config.Vendor) (*move, error) {
 
 // present returns the copy of an upstream that the project already has, if any,
 // and plans to remove the archives that Helm downloaded for it.
-func (r *run) present(e *vendored.Entry, upstream *vendored.State) (tree.Tree, error) {
+func (r *run) present(e *vendored.Entry, upstream *vendored.State) tree.Tree {
 	wanted, err := dependency.Identify(e.Path, upstream.Tree)
 	if err != nil {
-		return e.Tree, nil //nolint:nilerr // a tree on its own need not be a chart
+		return e.Tree // a tree on its own need not be a chart
 	}
 	present := e.Tree
 	if parent := r.Config.Parent(e.Vendor); parent != nil {
@@ -78,7 +78,7 @@ func (r *run) present(e *vendored.Entry, upstream *vendored.State) (tree.Tree, e
 			}
 		}
 	}
-	return present, nil
+	return present
 }
 
 // keepBytesExact stops git from converting the line endings of trees and patches.

@@ -70,7 +70,7 @@ func (w *Workspace) stage(ctx context.Context) ([]change, error) {
 	}
 	names := w.Changes()
 	deleted := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return w.planned[name] != nil })
-	names = append(deleted, slices.DeleteFunc(names, func(name string) bool { return w.planned[name] == nil })...)
+	names = slices.Concat(deleted, slices.DeleteFunc(names, func(name string) bool { return w.planned[name] == nil }))
 
 	changes := make([]change, len(names))
 	var group errgroup.Group
