@@ -1,10 +1,13 @@
 package diff
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// Slack returns how many lines up and down the insertion or deletion edits[i]
+// slack returns how many lines up and down the insertion or deletion edits[i]
 // could move and still give the same text, without passing its neighbours.
-func Slack(a, b []string, edits []Edit, i int) (up, down int) {
+func slack(a, b []string, edits []Edit, i int) (up, down int) {
 	e := edits[i]
 	floor, ceiling := 0, len(a)
 	if i > 0 {
@@ -42,8 +45,8 @@ func slide(a, b []string, edits []Edit) []Edit {
 	out := differ{}
 	for i := 0; i < len(edits); i++ {
 		e, first := edits[i], max(len(out.edits)-1, 0)
-		window := append(out.edits[first:len(out.edits):len(out.edits)], edits[i:min(i+2, len(edits))]...)
-		up, down := Slack(a, b, window, len(out.edits)-first)
+		window := slices.Concat(out.edits[first:], edits[i:min(i+2, len(edits))])
+		up, down := slack(a, b, window, len(out.edits)-first)
 		switch {
 		case len(out.edits) > 0 && e.A0-up == out.edits[first].A1:
 			e = e.Shift(-up)

@@ -79,11 +79,11 @@ func (m *merger) guardNesting() {
 // balanced and the others lie outside.
 func (m *merger) reshapes(v version, edits, others []outline.Edit) bool {
 	unbalanced := func(e outline.Edit) bool {
-		old, new := m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]
+		old, now := m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]
 		if e.Paired {
-			return old[0].Opens != new[0].Opens || old[0].Closes != new[0].Closes
+			return old[0].Opens != now[0].Opens || old[0].Closes != now[0].Closes
 		}
-		return !outline.Balanced(old) || !outline.Balanced(new)
+		return !outline.Balanced(old) || !outline.Balanced(now)
 	}
 	if len(others) == 0 || !slices.ContainsFunc(edits, func(e outline.Edit) bool { return unbalanced(e) && !facesAway(v, e, others) }) {
 		return false

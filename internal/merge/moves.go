@@ -80,10 +80,10 @@ func (m *merger) destination(e outline.Edit) (at, by int, ok bool) {
 			continue
 		}
 		offset := found[0] - window.from
-		new := m.theirs.Lines[gone.from+first+offset]
+		now := m.theirs.Lines[gone.from+first+offset]
 		taken := slices.ContainsFunc(m.theirs.From[gone.from+offset:gone.to+offset], func(from int) bool { return from >= 0 })
-		if !taken && old.Scopes == new.Scopes && old.Define == new.Define && parentLabel(m.base, old) == parentLabel(m.theirs.File, new) {
-			return e.A0 + offset, new.Indent - old.Indent, true
+		if !taken && old.Scopes == now.Scopes && old.Define == now.Define && parentLabel(m.base, old) == parentLabel(m.theirs.File, now) {
+			return e.A0 + offset, now.Indent - old.Indent, true
 		}
 	}
 	return 0, 0, false
@@ -144,13 +144,13 @@ func (m *merger) movedVersion(e outline.Edit) (vertext.Move, bool) {
 	if !e.Paired || m.ours.To[e.A0] >= 0 || m.base.Lines[e.A0].Key == "" {
 		return vertext.Move{}, false
 	}
-	old, new := m.base.Lines[e.A0].Value, m.theirs.Lines[e.B0].Value
-	moves, only := vertext.Moves(old, new)
+	old, now := m.base.Lines[e.A0].Value, m.theirs.Lines[e.B0].Value
+	moves, only := vertext.Moves(old, now)
 	if !only || len(moves) != 1 || !moves[0].Distinct() {
 		return vertext.Move{}, false
 	}
 	for i, l := range m.base.Lines {
-		if to := m.theirs.To[i]; l.Value == old && (to < 0 || m.theirs.Lines[to].Value != new) {
+		if to := m.theirs.To[i]; l.Value == old && (to < 0 || m.theirs.Lines[to].Value != now) {
 			return vertext.Move{}, false
 		}
 	}

@@ -31,9 +31,10 @@ func (s *scanner) scan(l *Line) (continued bool) {
 			l.Scopes++
 		}
 	}
-	for rest, found := l.Text, true; ; {
+	for rest := l.Text; ; {
 		if s.closer != "" {
-			if _, rest, found = strings.Cut(rest, s.closer); !found {
+			var closed bool
+			if _, rest, closed = strings.Cut(rest, s.closer); !closed {
 				return continued
 			}
 			s.closer = ""

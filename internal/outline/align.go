@@ -58,12 +58,12 @@ func pairs(a, b *File, e diff.Edit) [][2]int {
 	if n == 0 || m == 0 || n*m > maxCells {
 		return nil
 	}
-	old, new := a.Lines[e.A0:e.A1], b.Lines[e.B0:e.B1]
-	oldWords, newWords := words(old), words(new)
+	old, now := a.Lines[e.A0:e.A1], b.Lines[e.B0:e.B1]
+	oldWords, newWords := words(old), words(now)
 	best := make([]int, (n+1)*(m+1))
 	at := func(i, j int) *int { return &best[i*(m+1)+j] }
 	score := func(i, j int) int {
-		return affinity(&old[i], &new[j], oldWords[i], newWords[j], a.sameParent(&old[i], b, &new[j]))
+		return affinity(&old[i], &now[j], oldWords[i], newWords[j], a.sameParent(&old[i], b, &now[j]))
 	}
 	for i := n - 1; i >= 0; i-- {
 		for j := m - 1; j >= 0; j-- {
@@ -99,7 +99,7 @@ func (f *File) sameParent(l *Line, other *File, o *Line) bool {
 func affinity(a, b *Line, aWords, bWords []string, sameParent bool) int {
 	const half, sure = 50, 100
 	switch {
-	case a.Text == b.Text && a.Text == "":
+	case a.Text == "" && b.Text == "":
 		return 1
 	case a.Text == b.Text:
 		return 2 * sure

@@ -150,10 +150,13 @@ func (f *File) link() {
 		if l.Doc = doc; l.Depth < 0 {
 			continue
 		}
-		for last >= 0 && f.Lines[last].Depth >= l.Depth {
-			last = f.Lines[last].Parent
+		for l.Parent = last; l.Parent >= 0 && f.Lines[l.Parent].Depth >= l.Depth; {
+			l.Parent = f.Lines[l.Parent].Parent
 		}
-		l.Parent, last = last, i
+		// What an action prints is unknown, so it neither starts a block nor ends one.
+		if l.Item || l.Key != "" || l.Value != "" {
+			last = i
+		}
 		f.name(l)
 	}
 	for i := range f.Lines {

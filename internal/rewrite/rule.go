@@ -146,7 +146,7 @@ func (r *Rule) hitAt(line string, m []int) (hit, bool) {
 	if !r.stated {
 		return h, !h.partial && (!isName(first) || left != '-') && (!isName(last) || right != '-')
 	}
-	h.partial = h.partial && !(isOperand(r.to) && r.to[0] == r.from[0])
+	h.partial = h.partial && (!isOperand(r.to) || r.to[0] != r.from[0])
 	return h, true
 }
 

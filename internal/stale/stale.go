@@ -99,12 +99,12 @@ func (b *bump) readMoves(name string) {
 	if b.unchanged(name) {
 		return
 	}
-	old, new := read(b.base, name), read(b.upstream, name)
-	for _, e := range outline.Align(old, new).Edits {
+	old, now := read(b.base, name), read(b.upstream, name)
+	for _, e := range outline.Align(old, now).Edits {
 		if !e.Paired || old.Lines[e.A0].Comment {
 			continue
 		}
-		moves, _ := vertext.Moves(old.Raw[e.A0], new.Raw[e.B0])
+		moves, _ := vertext.Moves(old.Raw[e.A0], now.Raw[e.B0])
 		for _, m := range moves {
 			if b.addMove(m); name == "Chart.yaml" && old.Dotted(e.A0) == "appVersion" {
 				b.app = m

@@ -36,18 +36,17 @@ func Parse(text []byte) (sections []*Section, trailer string, err *Error) {
 			return nil, "", err
 		}
 		lead := p.since(start)
-		if p.at < len(p.lines) {
-			s, err := p.section()
-			if err != nil {
-				return nil, "", err
-			}
-			s.Lead = lead
-			sections, last = append(sections, s), s
-		} else if len(sections) == 0 {
+		if p.at == len(p.lines) && last == nil {
 			return nil, "", &Error{Line: 1, Cause: "the file is not a unified diff", Fix: remake + ", or remove the file"}
-		} else {
+		}
+		if p.at == len(p.lines) {
 			return sections, lead, nil
 		}
+		if last, err = p.section(); err != nil {
+			return nil, "", err
+		}
+		last.Lead = lead
+		sections = append(sections, last)
 	}
 }
 

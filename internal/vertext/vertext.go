@@ -25,12 +25,12 @@ func HasDigest(text string) bool { return digest.MatchString(text) }
 
 // Moves returns the versions that differ between two forms of a line, and whether nothing else does.
 func Moves(before, after string) (moves []Move, only bool) {
-	old, new := token.FindAllString(before, -1), token.FindAllString(after, -1)
-	if len(old) != len(new) {
+	old, now := token.FindAllString(before, -1), token.FindAllString(after, -1)
+	if len(old) != len(now) {
 		return nil, false
 	}
 	for i := range old {
-		if m := (Move{old[i], new[i]}); m.Old != m.New && !slices.Contains(moves, m) {
+		if m := (Move{old[i], now[i]}); m.Old != m.New && !slices.Contains(moves, m) {
 			moves = append(moves, m)
 		}
 	}
@@ -74,8 +74,8 @@ func (m Move) Suffix(text string) string {
 // Bare returns the move without a suffix that both versions have.
 func (m Move) Bare() Move {
 	old, oldSuffix, _ := strings.Cut(m.Old, "-")
-	if new, newSuffix, _ := strings.Cut(m.New, "-"); oldSuffix == newSuffix {
-		return Move{old, new}
+	if now, newSuffix, _ := strings.Cut(m.New, "-"); oldSuffix == newSuffix {
+		return Move{old, now}
 	}
 	return m
 }
