@@ -79,7 +79,7 @@ func applyTo(t *testing.T, dir, diff string) {
 	writeTree(t, dir, files)
 }
 
-// replay returns a session as it really goes. One that is shortened with "..." only has to fit.
+// replay returns the commands with their real output. One that is shortened with "..." only has to fit.
 func replay(t *testing.T, dir, shown string) (actual string) {
 	t.Helper()
 	for line := range strings.Lines(shown) {

@@ -3,11 +3,9 @@ package workflow
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/dependency"
-	"github.com/chartkit/chartkit/internal/textfile"
 	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -26,6 +24,7 @@ func (r *run) adopt(ctx context.Context, names []string) error {
 	}
 	r.WriteLock()
 	r.keepBytesExact()
+	r.keepOutOfPackages()
 	return r.regenerate(false)
 }
 
@@ -81,32 +80,3 @@ func (r *run) present(e *vendored.Entry, upstream *vendored.State) tree.Tree {
 	return present
 }
 
-// keepBytesExact stops git from converting the line endings of trees and patches.
-func (r *run) keepBytesExact() {
-	old, _ := r.Files.ReadFile(attributesFile) // a missing one is written
-	text, newline := string(textfile.Decode(old)), textfile.Newline(textfile.Decode(old))
-	added := ""
-	for _, v := range r.Config.Vendor {
-		for _, dir := range []string{v.Path, v.Patches} {
-			if line := vendored.AttributeLine(dir); !strings.Contains("\n"+text, "\n"+line) {
-				added += line + newline
-			}
-		}
-	}
-	if added == "" {
-		return
-	}
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += newline
-	}
-	if !strings.Contains(text, attributesComment) {
-		text += attributesComment + newline
-	}
-	r.Files.WriteFile(attributesFile, textfile.Encode([]byte(text+added), old))
-	r.report.Say("told git in %s to keep vendored trees and patches byte-exact", attributesFile)
-}
-
-const (
-	attributesFile    = ".gitattributes"
-	attributesComment = "# chartkit compares these byte for byte, so git must not convert their line endings."
-)

@@ -79,40 +79,51 @@ func (r *run) listDependencies(ctx context.Context, dir string) (names []string,
 		return nil, err
 	}
 	subcharts, _ := dependency.Subcharts(r.Files, dir) // verify reports those that cannot be read
-	for _, dep := range parent.Entries() {
-		v := config.Vendor{Name: dep.Name, Path: path.Join(dir, "charts", dep.Name)}
-		at := slices.IndexFunc(subcharts, func(s dependency.Subchart) bool { return s.Name == dep.Name && s.Packed == nil })
-		if at >= 0 {
-			v.Path = subcharts[at].Path
-		}
-		if owner := r.Config.Owner(v.Path); owner != nil {
-			if slices.Contains(names, owner.Name) && !dependency.Satisfies(owner.Version, dep.Version) {
-				return nil, &finding.Problem{File: parent.File, Line: dep.Line, Cause: fmt.Sprintf("%s is wanted at both %s and %s, and Helm would mix the named templates of two versions", dep.Name, owner.Version, dep.Version), Fix: "give both aliases one version"}
+	deps := parent.Entries()
+	entries, err := each(deps, func(dep dependency.Entry) (config.Vendor, error) { return r.entryFor(ctx, parent, dir, dep, subcharts) })
+	if err != nil {
+		return nil, err
+	}
+	for i, v := range entries {
+		switch dep, owner := deps[i], r.Config.Owner(v.Path); {
+		case owner != nil && slices.Contains(names, owner.Name) && !dependency.Satisfies(owner.Version, dep.Version):
+			return nil, &finding.Problem{
+				File: parent.File, Line: dep.Line, Fix: "give both aliases one version",
+				Cause: fmt.Sprintf("%s is wanted at both %s and %s, and Helm would mix the named templates of two versions", dep.Name, owner.Version, dep.Version),
 			}
-			continue
-		}
-		if dep.Repository != "" {
-			if v.Source, v.Chart, err = r.Sources.FromDependency(dir, dep.Name, dep.Repository); err != nil {
-				return nil, &finding.Problem{File: parent.File, Line: dep.Line, Cause: err.Error()}
-			}
-		}
-		if v.Source == "" || config.Within(v.Source, path.Join(dir, "charts")) {
+		case owner != nil:
+		case v.Version == "":
 			r.report.Say("left %s alone, as it has no repository; if it has an upstream, run `chartkit add %s SOURCE %s --to %s`", v.Path, dep.Name, dep.Version, dir)
-			continue
+		default:
+			if v.Name = r.freeName(dep.Name, dir); v.Name == v.Chart {
+				v.Chart = ""
+			}
+			if err := r.EditConfig(func(e *config.Editor) error { return e.AddVendor(v) }); err != nil {
+				return nil, err
+			}
+			names = append(names, v.Name)
 		}
-		request := cmp.Or(parent.InUse(r.Files, dep, subcharts), dep.Version, "latest")
-		if v.Version, err = r.Sources.Resolve(ctx, &v, request); err != nil {
-			return nil, err
-		}
-		if v.Name = r.freeName(dep.Name, dir); v.Name == v.Chart {
-			v.Chart = ""
-		}
-		if err := r.EditConfig(func(e *config.Editor) error { return e.AddVendor(v) }); err != nil {
-			return nil, err
-		}
-		names = append(names, v.Name)
 	}
 	return names, nil
+}
+
+// entryFor returns the vendor entry for a dependency. It has no version if there is nothing to vendor.
+func (r *run) entryFor(ctx context.Context, parent *dependency.Parent, dir string, dep dependency.Entry, subcharts []dependency.Subchart) (v config.Vendor, err error) {
+	v = config.Vendor{Name: dep.Name, Path: path.Join(dir, "charts", dep.Name)}
+	if i := slices.IndexFunc(subcharts, func(s dependency.Subchart) bool { return s.Name == dep.Name && s.Packed == nil }); i >= 0 {
+		v.Path = subcharts[i].Path
+	}
+	if dep.Repository == "" || r.Config.Owner(v.Path) != nil {
+		return v, nil
+	}
+	if v.Source, v.Chart, err = r.Sources.FromDependency(dir, dep.Name, dep.Repository); err == nil && !config.Within(v.Source, path.Join(dir, "charts")) {
+		v.Version, err = r.Sources.Resolve(ctx, &v, cmp.Or(parent.InUse(r.Files, dep, subcharts), dep.Version, "latest"))
+	}
+	// The entry is not in the config yet, so the dependency is the place to mend.
+	if p, ok := errors.AsType[*finding.Problem](err); ok && (p.File == config.FileName || p.File == "") {
+		err = &finding.Problem{File: parent.File, Line: dep.Line, Cause: p.Cause, Fix: p.Fix}
+	}
+	return v, err
 }
 
 // freeName tells apart the copies of one chart that several parents have.

@@ -120,16 +120,3 @@ func (r *run) saveUndo(name string, files []string) string {
 	return r.Save("undo-remove-"+name+".patch", patch.Diff(name, planned, present).Bytes())
 }
 
-// forgetAttributes removes the line that [run.keepBytesExact] wrote for a folder.
-func (r *run) forgetAttributes(dir string) {
-	old, err := r.Files.ReadFile(attributesFile)
-	if err != nil {
-		return
-	}
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(old))), func(line string) bool { return strings.TrimSpace(line) == vendored.AttributeLine(dir) })
-	if text := strings.Join(lines, ""); strings.TrimSpace(text) == attributesComment {
-		r.Files.Remove(attributesFile)
-	} else {
-		r.Files.WriteFile(attributesFile, []byte(text))
-	}
-}
