@@ -71,7 +71,8 @@ func (w *Workspace) Interrupted() bool {
 func (w *Workspace) Recover() (undone bool, kept []string, err error) {
 	data, err := w.disk.root.ReadFile(journalFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil, w.dropStaging()
+		_ = w.dropStaging() // if it cannot be written, a commit says so
+		return false, nil, nil
 	}
 	var changes []change
 	if err == nil {
