@@ -40,16 +40,20 @@ func (s *subject) releaseSize() []finding.Finding {
 	}
 	// The bulkiest goes first: if it is over the limit, the others need not be measured.
 	for _, r := range slices.SortedStableFunc(slices.Values(s.results), func(a, b *render.Result) int { return cmp.Compare(bulk(b), bulk(a)) }) {
-		// Helm's own level is many times slower, and only gives a smaller size.
-		if most > secretLimit || r.Err != nil || isLibrary(r.Merged) || surelyFits(parts(r), quick) || secretSize(r, gzip.BestSpeed) <= most {
+		if most > secretLimit || r.Err != nil || isLibrary(r.Merged) || surelyFits(parts(r), quick) {
 			continue
 		}
-		if size := secretSize(r, gzip.BestCompression); size > most {
+		// Helm's own level is many times slower, and only gives a smaller size.
+		encoded := encodeRelease(r)
+		if secretSize(encoded, gzip.BestSpeed) <= most {
+			continue
+		}
+		if size := secretSize(encoded, gzip.BestCompression); size > most {
 			worst, most = r, size
 		}
 	}
 	if worst != nil {
-		found = append(found, s.tooLarge(worst, most))
+		found = append(found, s.tooLarge(worst, most, quick))
 	}
 	return found
 }
@@ -119,8 +123,13 @@ func surelyFits(parts []part, quick *compressor) bool {
 	return bound <= budget
 }
 
-// secretSize encodes the release as Helm's Secret driver does.
-func secretSize(r *render.Result, level int) int {
+// secretSize compresses a release as Helm's Secret driver does.
+func secretSize(encoded string, level int) int {
+	return base64.StdEncoding.EncodedLen(newCompressor(level).size(encoded))
+}
+
+// encodeRelease returns the JSON that Helm would store.
+func encodeRelease(r *render.Result) string {
 	rel := &release.Release{Name: r.Release, Namespace: r.Namespace, Chart: r.Merged, Config: r.Overrides, Info: &release.Info{Notes: r.Notes}}
 	var text strings.Builder
 	byKind := func(a, b *render.Object) int { return cmp.Compare(a.Kind, b.Kind) }
@@ -133,18 +142,20 @@ func secretSize(r *render.Result, level int) int {
 		}
 	}
 	rel.Manifest = text.String()
-	return base64.StdEncoding.EncodedLen(newCompressor(level).size(manifest.JSON(rel)))
+	return manifest.JSON(rel)
 }
 
-func (s *subject) tooLarge(r *render.Result, size int) finding.Finding {
-	weights, usual := map[string]int{}, newCompressor(gzip.DefaultCompression)
+// tooLarge shares the size out among the files by what each takes when compressed alone.
+func (s *subject) tooLarge(r *render.Result, size int, quick *compressor) finding.Finding {
+	weights, total := map[string]int{}, 0
 	for _, p := range parts(r) {
-		weights[p.file] += base64.StdEncoding.EncodedLen(usual.size(p.text))
+		weights[p.file] += quick.size(p.text)
+		total += quick.size(p.text)
 	}
 	files := slices.SortedFunc(maps.Keys(weights), func(a, b string) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
 	var lines []string
 	for _, file := range files[:min(len(files), maxContributors)] {
-		lines = append(lines, fmt.Sprintf("%6s kB  %s", thousands(weights[file]/1000), file))
+		lines = append(lines, fmt.Sprintf("%6s kB  %s", thousands(weights[file]*(size/1000)/total), file))
 	}
 	f := finding.Finding{
 		File: path.Join(s.chart.Path, "Chart.yaml"), Subject: r.Merged.Name(), Detail: strings.Join(lines, "\n"),

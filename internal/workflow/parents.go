@@ -15,11 +15,12 @@ func (r *run) writeParents(moves []*move) error {
 	for i := range r.Config.Charts {
 		chart := &r.Config.Charts[i]
 		err := r.editParent(chart, func(parent *dependency.Parent) error {
+			siblings, _ := dependency.Subcharts(r.Files, chart.Path) // verify reports those that cannot be read
 			for _, m := range moves {
 				if r.Config.Parent(m.entry.Vendor) != chart {
 					continue
 				}
-				if err := r.followSubchart(parent, chart, m); err != nil {
+				if err := r.followSubchart(parent, siblings, m); err != nil {
 					return err
 				}
 			}
@@ -32,7 +33,7 @@ func (r *run) writeParents(moves []*move) error {
 	return nil
 }
 
-func (r *run) followSubchart(parent *dependency.Parent, chart *config.Chart, m *move) error {
+func (r *run) followSubchart(parent *dependency.Parent, siblings []dependency.Subchart, m *move) error {
 	sub, err := dependency.Identify(m.entry.Path, m.next.Tree)
 	if err != nil {
 		return err
@@ -44,7 +45,6 @@ func (r *run) followSubchart(parent *dependency.Parent, chart *config.Chart, m *
 			oldNames = append(oldNames, old.Name)
 		}
 	}
-	siblings, _ := dependency.Subcharts(r.Files, chart.Path) // verify reports those that cannot be read
 	for _, other := range siblings {
 		if other.Path == m.entry.Path || other.Packed != nil {
 			continue
