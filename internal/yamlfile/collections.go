@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 
@@ -224,7 +225,18 @@ func isFlow(node *yaml.Node) bool { return node.Style&yaml.FlowStyle != 0 }
 
 func encode(value any) (*yaml.Node, error) {
 	var node yaml.Node
-	return &node, node.Encode(value)
+	if err := node.Encode(value); err != nil {
+		return nil, err
+	}
+	if isBinary(&node) {
+		return nil, errors.New("a name or value is not UTF-8 text, so it cannot be written to a YAML file; type it again")
+	}
+	return &node, nil
+}
+
+// isBinary reports whether the encoder fell back to base64, which would not read back as the text.
+func isBinary(node *yaml.Node) bool {
+	return node.Tag == "!!binary" || slices.ContainsFunc(node.Content, isBinary)
 }
 
 func blockText(node *yaml.Node, comment string, indent int) string {
