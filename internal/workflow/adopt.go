@@ -79,4 +79,3 @@ func (r *run) present(e *vendored.Entry, upstream *vendored.State) tree.Tree {
 	}
 	return present
 }
-

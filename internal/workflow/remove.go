@@ -119,4 +119,3 @@ func (r *run) saveUndo(name string, files []string) string {
 	}
 	return r.Save("undo-remove-"+name+".patch", patch.Diff(name, planned, present).Bytes())
 }
-
