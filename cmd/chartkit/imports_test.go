@@ -25,7 +25,7 @@ source credentials helmindex gitrepo httpget cache
 pkg/vendor
 pkg/schema schemagen schemadoc usage values archive config
 pkg/patch stale rewrite merge outline vertext unidiff diff
-yamlfile suggest textfile finding
+yamlfile suggest textfile finding ignore
 pkg/tree
 `
 

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/unidiff"
 	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
 	"github.com/chartkit/chartkit/pkg/vendor"
@@ -62,7 +63,7 @@ func Edits(pristine tree.Tree, series vendor.Series, edited tree.Tree, into stri
 		target = len(h.series)
 	}
 	var errs []error
-	names := differing(h.stages[len(h.series)], edited)
+	names := unidiff.Changed(h.stages[len(h.series)], edited)
 	for _, name := range names {
 		errs = append(errs, h.take(name, edited, target)...)
 	}
@@ -80,18 +81,6 @@ func Edits(pristine tree.Tree, series vendor.Series, edited tree.Tree, into stri
 		}
 	}
 	return captured, nil
-}
-
-// differing is [tree.Changed] with modes.
-func differing(a, b tree.Tree) []string {
-	names := tree.Changed(a, b)
-	for name, file := range a {
-		if other, ok := b[name]; ok && other.Executable != file.Executable {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // take moves one file's edits into the stages.

@@ -89,21 +89,32 @@ func Place(file string, line int) string {
 	return fmt.Sprintf("%s:%d", file, line)
 }
 
-// FromError returns a finding for each error joined in err. File and fix stand
-// in where an error is not a [Problem] that has its own.
-func FromError(check, file, fix string, err error) []Finding {
+// Split returns the errors that are joined in err, at any depth. Nil has none.
+func Split(err error) []error {
 	if err == nil {
 		return nil
 	}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var all []Finding
-		for _, one := range joined.Unwrap() {
-			all = append(all, FromError(check, file, fix, one)...)
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return []error{err}
+	}
+	var all []error
+	for _, one := range joined.Unwrap() {
+		all = append(all, Split(one)...)
+	}
+	return all
+}
+
+// FromError returns a finding for each error joined in err. File and fix stand
+// in where an error is not a [Problem] that has its own.
+func FromError(check, file, fix string, err error) []Finding {
+	var all []Finding
+	for _, one := range Split(err) {
+		f := Finding{Check: check, File: file, Message: one.Error(), Fix: fix}
+		if p, ok := errors.AsType[*Problem](one); ok {
+			f.File, f.Line, f.Message, f.Fix = cmp.Or(p.File, file), p.Line, p.Cause, cmp.Or(p.Fix, fix)
 		}
-		return all
+		all = append(all, f)
 	}
-	if p, ok := errors.AsType[*Problem](err); ok {
-		return []Finding{{Check: check, File: cmp.Or(p.File, file), Line: p.Line, Message: p.Cause, Fix: cmp.Or(p.Fix, fix)}}
-	}
-	return []Finding{{Check: check, File: file, Message: err.Error(), Fix: fix}}
+	return all
 }

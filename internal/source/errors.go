@@ -78,3 +78,8 @@ func nearestHint(version string, all []string) string {
 	}
 	return "the nearest versions are " + strings.Join(all[max(at-3, 0):min(at+3, len(all))], ", ")
 }
+
+// RefetchFix is what to do about a locked version whose content has changed at the source.
+func RefetchFix(name, version string) string {
+	return fmt.Sprintf("find out why; `chartkit bump %s %s --refetch` accepts the new content", name, version)
+}

@@ -164,7 +164,7 @@ func (r request) unpack(data []byte, locked string) (*Upstream, error) {
 	default:
 		err = &finding.Problem{
 			Cause: fmt.Sprintf("the archive has %s, but %s has %s, so this version was published again with other content", digest, config.LockName, locked),
-			Fix:   fmt.Sprintf("find out why; `chartkit bump %s %s --refetch` accepts the new content", r.entry.Name, r.version),
+			Fix:   RefetchFix(r.entry.Name, r.version),
 		}
 	}
 	if err != nil {

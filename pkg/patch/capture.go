@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func Diff(name string, from, to tree.Tree) *Patch {
 // file section that is still right at its stated lines.
 func (p *Patch) Recapture(from, to tree.Tree) *Patch {
 	pending := map[string]bool{}
-	for _, name := range changed(from, to) {
+	for _, name := range unidiff.Changed(from, to) {
 		pending[name] = true
 	}
 	if len(pending) == 0 {
@@ -133,7 +132,7 @@ func change(from, to tree.Tree, oldPath, newPath string) *unidiff.Change {
 func exact(sections []*unidiff.Section, from, to tree.Tree) bool {
 	leads := func(sections []*unidiff.Section, from, to tree.Tree) bool {
 		got, moved, err := apply(sections, from)
-		return err == nil && !moved && len(changed(got, to)) == 0
+		return err == nil && !moved && len(unidiff.Changed(got, to)) == 0
 	}
 	return leads(sections, from, to) && leads(reversed(sections), to, from)
 }
@@ -146,16 +145,4 @@ func only(t tree.Tree, names ...string) tree.Tree {
 		}
 	}
 	return sub
-}
-
-// changed is [tree.Changed] with modes.
-func changed(a, b tree.Tree) []string {
-	names := tree.Changed(a, b)
-	for name, file := range a {
-		if other, ok := b[name]; ok && file.Executable != other.Executable && bytes.Equal(file.Data, other.Data) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }

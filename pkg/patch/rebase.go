@@ -54,7 +54,7 @@ func (p *Patch) Rebase(base, upstream tree.Tree, opts Options) (*Result, error) 
 	rewrites := r.rewrite()
 	maps.Copy(r.Tree, r.upstream)
 	targets := slices.Collect(maps.Values(r.ourMoves))
-	for _, name := range changed(r.base, ours) {
+	for _, name := range unidiff.Changed(r.base, ours) {
 		if !slices.Contains(targets, name) {
 			r.carry(name)
 		}
