@@ -27,20 +27,27 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/*.txtar. Each starts in $WORK/operator, a copy of
 // charts-fixtures/operator, with the upstreams in $WORK/upstream.
 func TestScripts(t *testing.T) {
+	runScripts(t, "testdata", func(env *testscript.Env) error {
+		env.Cd = filepath.Join(env.WorkDir, "operator")
+		return os.CopyFS(env.WorkDir, os.DirFS("../../charts-fixtures"))
+	})
+}
+
+// runScripts runs the scripts in dir, each after setup.
+func runScripts(t *testing.T, dir string, setup func(*testscript.Env) error) {
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		UpdateScripts:       *update,
 		Setup: func(env *testscript.Env) error {
-			env.Cd = filepath.Join(env.WorkDir, "operator")
 			env.Setenv("CHARTKIT_CACHE", filepath.Join(env.WorkDir, "cache"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Values[snapshotKey{}] = &tree.Tree{}
-			return os.CopyFS(env.WorkDir, os.DirFS("../../charts-fixtures"))
+			return setup(env)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "edit": edit, "append": appendLine, "resave": resave, "settle": settle,
-			"snapshot": snapshot, "unchanged": unchanged,
+			"exits": exits, "edit": edit, "append": appendLine, "resave": resave, "resolve": resolve,
+			"snapshot": snapshot, "changed-files": changedFiles,
 			"pack": pack, "serve": serve, "index": index, "push": push, "gitrepo": gitRepo,
 		},
 	})
@@ -81,8 +88,8 @@ func appendLine(ts *testscript.TestScript, _ bool, args []string) {
 	rewrite(ts, args[0], func(text string) string { return text + newlines(args[1]) + "\n" })
 }
 
-// settle FILE LINE puts LINE in the place of the first conflict.
-func settle(ts *testscript.TestScript, _ bool, args []string) {
+// resolve FILE LINE puts LINE in the place of the first conflict.
+func resolve(ts *testscript.TestScript, _ bool, args []string) {
 	rewrite(ts, args[0], func(text string) string {
 		head, rest, _ := strings.Cut(text, "<<<<<<< ")
 		_, rest, _ = strings.Cut(rest, ">>>>>>> ")
@@ -122,12 +129,12 @@ func snapshot(ts *testscript.TestScript, _ bool, _ []string) {
 	*ts.Value(snapshotKey{}).(*tree.Tree) = files
 }
 
-// unchanged [FILE…] demands that exactly these files differ from the snapshot.
-func unchanged(ts *testscript.TestScript, _ bool, except []string) {
+// changed-files [FILE…] demands that exactly these files differ from the snapshot; with no FILE, that none does.
+func changedFiles(ts *testscript.TestScript, _ bool, want []string) {
 	files, err := tracked(ts.MkAbs("."))
 	ts.Check(err)
-	slices.Sort(except)
-	if changed := tree.Changed(*ts.Value(snapshotKey{}).(*tree.Tree), files); !slices.Equal(changed, except) {
-		ts.Fatalf("changed: %q, want %q", changed, except)
+	slices.Sort(want)
+	if changed := tree.Changed(*ts.Value(snapshotKey{}).(*tree.Tree), files); !slices.Equal(changed, want) {
+		ts.Fatalf("changed: %q, want %q", changed, want)
 	}
 }
