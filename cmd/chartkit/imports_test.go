@@ -4,6 +4,7 @@ import (
 	"go/build"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -11,21 +12,27 @@ import (
 
 const module = "github.com/chartkit/chartkit/"
 
-// layers lists every package from the top down. One may import those on later
-// lines, and those after it on its own.
+// layers lists the parts from the top down. A package belongs to the longest entry that is its path
+// or a folder above it. It may import its own part, and the parts that come later.
 const layers = `
 cmd/chartkit
 cli
+pkg/project
 workflow
-vendored survey impact dependency carry capture
-project report workspace
-checks expect rbac crds render/rendertest render overlay manifest
-generate docs pins gomod glob
-source credentials helmindex gitrepo httpget cache
+cluster
+check
+vendored
+report
+project
+generate/crds render
+generate pins
+source
 pkg/vendor
-pkg/schema schemagen schemadoc usage values archive config
-pkg/patch stale rewrite merge outline vertext unidiff diff
-yamlfile suggest textfile finding ignore
+pkg/schema generate/schemagen generate/schemadoc
+chart
+source/archive project/config
+pkg/patch merge chart/outline chart/template
+text report/finding
 pkg/tree
 `
 
@@ -51,45 +58,55 @@ func imports(t *testing.T) map[string][]string {
 	return all
 }
 
-func short(path string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(path, module), "internal/")
+func short(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, module), "internal/")
+}
+
+// part returns the entry of parts that a package belongs to, or "".
+func part(parts []string, name string) string {
+	for ; name != "."; name = path.Dir(name) {
+		if slices.Contains(parts, name) {
+			return name
+		}
+	}
+	return ""
 }
 
 func TestImportsPointDown(t *testing.T) {
-	order, all := strings.Fields(layers), imports(t)
-	for _, name := range order {
-		if _, exists := all[name]; !exists {
-			t.Errorf("layers names %s, which is gone", name)
-		}
-	}
-	for name, paths := range all {
-		rank := slices.Index(order, name)
+	order := strings.Fields(layers)
+	for name, paths := range imports(t) {
+		rank := slices.Index(order, part(order, name))
 		if rank < 0 {
 			t.Errorf("add %s to layers", name)
 		}
-		for _, path := range paths {
-			if strings.HasPrefix(path, module) && slices.Index(order, short(path)) < rank {
-				t.Errorf("%s imports %s, which is above it", name, short(path))
+		for _, imported := range paths {
+			if strings.HasPrefix(imported, module) && slices.Index(order, part(order, short(imported))) < rank {
+				t.Errorf("%s imports %s, which is above it", name, short(imported))
 			}
 		}
 	}
 }
 
-func TestSomeImportsAreKeptToAFewPackages(t *testing.T) {
+func TestSomeImportsAreKeptToAFewParts(t *testing.T) {
 	allowed := map[string]string{
-		"os/exec":                    "", // chartkit starts no program
-		"helm.sh/helm/v3/pkg/getter": "", // it runs plugins
-		"helm.sh/helm/v3/pkg/action": "", // it adds 29 MB
-		"helm.sh/":                   "render checks dependency",
-		"net/http":                   "source credentials helmindex gitrepo httpget",
-		"os":                         "cmd/chartkit cli project workspace source credentials gitrepo httpget cache archive",
+		"os/exec":                    "cluster/apiservertest", // chartkit starts no program
+		"helm.sh/helm/v3/pkg/getter": "",                      // it runs plugins
+		"helm.sh/helm/v4/pkg/getter": "",
+		"helm.sh/helm/v3/pkg/action": "cluster",
+		"helm.sh/helm/v4/pkg/action": "cluster",
+		"helm.sh/helm/v3/pkg/kube":   "cluster",
+		"helm.sh/helm/v4/pkg/kube":   "cluster",
+		"helm.sh/helm/v4/pkg/cmd":    "",
+		"helm.sh/":                   "chart render check cluster source",
+		"net/http":                   "source cluster",
+		"os":                         "cmd/chartkit cli project source cluster",
 	}
 	for name, paths := range imports(t) {
-		for _, path := range paths {
+		for _, imported := range paths {
 			for prefix, users := range allowed {
-				matches := path == prefix || strings.HasSuffix(prefix, "/") && strings.HasPrefix(path, prefix)
-				if matches && !slices.Contains(strings.Fields(users), name) {
-					t.Errorf("%s may not import %s", name, path)
+				matches := imported == prefix || strings.HasSuffix(prefix, "/") && strings.HasPrefix(imported, prefix)
+				if matches && part(strings.Fields(users), name) == "" {
+					t.Errorf("%s may not import %s", name, imported)
 				}
 			}
 		}

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/chartkit/chartkit/internal/cli"
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/yamlfile"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
 )

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/chartkit/chartkit/internal/cli"
-	"github.com/chartkit/chartkit/internal/finding"
 	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // releases returns the folders of testdata/releases, one for each release.

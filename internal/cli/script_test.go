@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/chartkit/chartkit/internal/cli"
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 

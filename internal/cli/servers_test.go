@@ -21,7 +21,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/chartkit/chartkit/internal/yamlfile"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 

@@ -12,11 +12,11 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/docs"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/schemagen"
-	"github.com/chartkit/chartkit/internal/values"
+	"github.com/chartkit/chartkit/internal/chart/values"
+	"github.com/chartkit/chartkit/internal/generate/docs"
+	"github.com/chartkit/chartkit/internal/generate/schemagen"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/pkg/schema"
 )
 

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/chartkit/chartkit/internal/schemagen"
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/generate/schemagen"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 const modeline = "# yaml-language-server: $schema=" + schemagen.FileName

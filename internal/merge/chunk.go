@@ -3,7 +3,7 @@ package merge
 import (
 	"slices"
 
-	"github.com/chartkit/chartkit/internal/outline"
+	"github.com/chartkit/chartkit/internal/chart/outline"
 )
 
 // span is a range of lines.

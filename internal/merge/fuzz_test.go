@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chartkit/chartkit/internal/diff"
-	"github.com/chartkit/chartkit/internal/outline"
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
 // checkPromises holds a merge to what the package comment says.

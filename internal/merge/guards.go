@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/chartkit/chartkit/internal/diff"
-	"github.com/chartkit/chartkit/internal/outline"
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
 // draft is the result so far, outlined.

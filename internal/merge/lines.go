@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/diff"
-	"github.com/chartkit/chartkit/internal/outline"
-	"github.com/chartkit/chartkit/internal/vertext"
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 // triple is one line that both sides changed.
@@ -122,16 +122,16 @@ var pinnedDigest = regexp.MustCompile(`@sha256:[0-9a-f]{64}`)
 // newVersion moves the version in our line where upstream changed nothing but that version.
 func newVersion(t triple) (string, verdict) {
 	// A digest may go with the version, as long as our line pins none.
-	moves, only := vertext.Moves(pinnedDigest.ReplaceAllString(t.base, ""), pinnedDigest.ReplaceAllString(t.theirs, ""))
-	if !only || len(moves) != 1 || vertext.HasDigest(t.ours) {
+	moves, only := versions.Moves(pinnedDigest.ReplaceAllString(t.base, ""), pinnedDigest.ReplaceAllString(t.theirs, ""))
+	if !only || len(moves) != 1 || versions.HasDigest(t.ours) {
 		return "", verdict{}
 	}
 	move := moves[0].Bare()
-	if vertext.Index(t.ours, move.New) >= 0 && vertext.Index(t.ours, move.Old) < 0 && vertext.Index(t.base, move.New) < 0 {
+	if versions.Index(t.ours, move.New) >= 0 && versions.Index(t.ours, move.Old) < 0 && versions.Index(t.base, move.New) < 0 {
 		return t.ours, verdict{Resolved, "version", "upstream moved to " + move.New + ", which our line already has"}
 	}
 	suffix := move.Suffix(t.ours)
-	if vertext.Index(t.ours, move.Old) < 0 || suffix != "" && !move.Plain() || vertext.Index(t.theirs, move.Old) >= 0 {
+	if versions.Index(t.ours, move.Old) < 0 || suffix != "" && !move.Plain() || versions.Index(t.theirs, move.Old) >= 0 {
 		return "", verdict{}
 	}
 	if strings.ContainsAny(suffix, "0123456789") {

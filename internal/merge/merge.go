@@ -15,8 +15,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/chartkit/chartkit/internal/diff"
-	"github.com/chartkit/chartkit/internal/outline"
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
 // Side is one party to a merge.

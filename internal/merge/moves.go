@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/diff"
-	"github.com/chartkit/chartkit/internal/outline"
-	"github.com/chartkit/chartkit/internal/vertext"
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 // earlyNote tells of a change that was made to one side before the file was cut into chunks.
@@ -140,18 +140,18 @@ func (m *merger) followVersions() {
 
 // movedVersion returns the version that upstream's edit e changes at a key that
 // we deleted, unless another key had the same value and went another way.
-func (m *merger) movedVersion(e outline.Edit) (vertext.Move, bool) {
+func (m *merger) movedVersion(e outline.Edit) (versions.Move, bool) {
 	if !e.Paired || m.ours.To[e.A0] >= 0 || m.base.Lines[e.A0].Key == "" {
-		return vertext.Move{}, false
+		return versions.Move{}, false
 	}
 	old, now := m.base.Lines[e.A0].Value, m.theirs.Lines[e.B0].Value
-	moves, only := vertext.Moves(old, now)
+	moves, only := versions.Moves(old, now)
 	if !only || len(moves) != 1 || !moves[0].Distinct() {
-		return vertext.Move{}, false
+		return versions.Move{}, false
 	}
 	for i, l := range m.base.Lines {
 		if to := m.theirs.To[i]; l.Value == old && (to < 0 || m.theirs.Lines[to].Value != now) {
-			return vertext.Move{}, false
+			return versions.Move{}, false
 		}
 	}
 	return moves[0], true
@@ -159,5 +159,5 @@ func (m *merger) movedVersion(e outline.Edit) (vertext.Move, bool) {
 
 // pinsDigest reports whether our line has a sibling with a digest, which would keep the old image.
 func (m *merger) pinsDigest(l outline.Line) bool {
-	return slices.ContainsFunc(m.ours.Lines, func(near outline.Line) bool { return near.Parent == l.Parent && vertext.HasDigest(near.Value) })
+	return slices.ContainsFunc(m.ours.Lines, func(near outline.Line) bool { return near.Parent == l.Parent && versions.HasDigest(near.Value) })
 }

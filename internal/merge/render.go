@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/diff"
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 const bom = "\xef\xbb\xbf"

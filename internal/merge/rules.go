@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/outline"
-	"github.com/chartkit/chartkit/internal/vertext"
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 // A rule settles a chunk that both sides changed, by calling [chunk.set], or
@@ -62,7 +62,7 @@ func (m *merger) cause(c *chunk) (cause, message string) {
 		return "upstream-deleted", "upstream deleted or moved the lines that the patch changes"
 	case c.ours.len() == 0:
 		return "we-deleted", "upstream changed lines that the patch deletes"
-	case oneLine && t.scalar && vertext.Has(t.base+t.ours) && vertext.Has(t.theirs):
+	case oneLine && t.scalar && versions.Has(t.base+t.ours) && versions.Has(t.theirs):
 		return "version", "both sides changed the version in " + t.name
 	case oneLine && t.scalar:
 		return "scalar", "both sides changed the value of " + t.name

@@ -10,10 +10,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/textfile"
-	"github.com/chartkit/chartkit/internal/yamlfile"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
 // keySites finds the scalars at the place's path, in every document of a file.

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/gomod"
+	"github.com/chartkit/chartkit/internal/pins/gomod"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 const incompatible = "+incompatible"

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 // Move returns the new content of every file that changes when the pin moves

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 // In these files, «old→new» marks what a move must change. Nothing else may change.

@@ -16,10 +16,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/gomod"
-	"github.com/chartkit/chartkit/internal/suggest"
+	"github.com/chartkit/chartkit/internal/pins/gomod"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/suggest"
 )
 
 // Image is one image in a render. File and Line are those of its template.

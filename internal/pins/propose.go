@@ -11,11 +11,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/glob"
-	"github.com/chartkit/chartkit/internal/gomod"
-	"github.com/chartkit/chartkit/internal/textfile"
-	"github.com/chartkit/chartkit/internal/yamlfile"
+	"github.com/chartkit/chartkit/internal/pins/glob"
+	"github.com/chartkit/chartkit/internal/pins/gomod"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
 // Propose returns new pins for places that share both a name and a version. Each

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/glob"
-	"github.com/chartkit/chartkit/internal/suggest"
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/pins/glob"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/suggest"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 // site is one occurrence of a place, or the reason why it has none.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 type span struct{ start, end int }

@@ -3,7 +3,7 @@ package pins
 import (
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/project/config"
 )
 
 // VendorRequests maps each vendor place of the pin to what its source should resolve

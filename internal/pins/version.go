@@ -8,7 +8,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/project/config"
 )
 
 // versionShape matches 1.2.3, 1.24.x, 1.25rc1 and 1.2.3-rc.1+build, in two groups: the numbers and the rest.

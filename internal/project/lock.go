@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/textfile"
-	"github.com/chartkit/chartkit/internal/workspace"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/project/workspace"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/pkg/vendor"
 )
 

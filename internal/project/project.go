@@ -11,10 +11,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/project/workspace"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/source"
-	"github.com/chartkit/chartkit/internal/workspace"
 )
 
 // Env is what a command takes from its surroundings.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/project/config"
 )
 
 // SavedDir holds what a command had to take away, so that nothing is lost.

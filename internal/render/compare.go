@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/manifest"
+	"github.com/chartkit/chartkit/internal/render/manifest"
 )
 
 // What can happen to an object.

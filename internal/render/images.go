@@ -3,7 +3,7 @@ package render
 import (
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/manifest"
+	"github.com/chartkit/chartkit/internal/render/manifest"
 )
 
 // Image is one use of an image in one render.

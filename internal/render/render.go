@@ -18,8 +18,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/manifest"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render/manifest"
 )
 
 // Object is one rendered Kubernetes object.

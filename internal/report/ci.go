@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // GitHub writes workflow commands that annotate a pull request. Those name files

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // section is the findings of one check at one severity.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // foldAbove is the longest list that stays open.

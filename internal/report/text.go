@@ -10,7 +10,7 @@ import (
 
 	"github.com/fatih/color"
 
-	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // listLimit keeps a bump's report to a page or two.

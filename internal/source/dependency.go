@@ -6,8 +6,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/suggest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/suggest"
 )
 
 // FromDependency returns the Source and Chart of a vendor entry for a dependency

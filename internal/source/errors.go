@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/credentials"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/httpget"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/source/credentials"
+	"github.com/chartkit/chartkit/internal/source/httpget"
 )
 
 // absent says what a source lacks, and matches [fs.ErrNotExist].

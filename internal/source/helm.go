@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/archive"
-	"github.com/chartkit/chartkit/internal/cache"
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/helmindex"
-	"github.com/chartkit/chartkit/internal/httpget"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/source/archive"
+	"github.com/chartkit/chartkit/internal/source/cache"
+	"github.com/chartkit/chartkit/internal/source/helmindex"
+	"github.com/chartkit/chartkit/internal/source/httpget"
 )
 
 // indexURL also accepts a source that names the index itself.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/chartkit/chartkit/internal/archive"
+	"github.com/chartkit/chartkit/internal/source/archive"
 )
 
 // onDisk returns the path that a slash-separated source names.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/chartkit/chartkit/internal/cache"
-	"github.com/chartkit/chartkit/internal/config"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/source/cache"
 )
 
 func TestLocalArchives(t *testing.T) {

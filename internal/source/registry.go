@@ -17,11 +17,11 @@ import (
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
-	"github.com/chartkit/chartkit/internal/archive"
-	"github.com/chartkit/chartkit/internal/cache"
-	"github.com/chartkit/chartkit/internal/credentials"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/httpget"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/source/archive"
+	"github.com/chartkit/chartkit/internal/source/cache"
+	"github.com/chartkit/chartkit/internal/source/credentials"
+	"github.com/chartkit/chartkit/internal/source/httpget"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 
 	ociserver "github.com/google/go-containerregistry/pkg/registry"
 
-	"github.com/chartkit/chartkit/internal/cache"
+	"github.com/chartkit/chartkit/internal/source/cache"
 )
 
 // newRegistry holds charts/app at each version, and an image under the tag "image".

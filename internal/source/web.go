@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/chartkit/chartkit/internal/credentials"
-	"github.com/chartkit/chartkit/internal/httpget"
+	"github.com/chartkit/chartkit/internal/source/credentials"
+	"github.com/chartkit/chartkit/internal/source/httpget"
 )
 
 const (

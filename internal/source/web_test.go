@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/chartkit/chartkit/internal/cache"
+	"github.com/chartkit/chartkit/internal/source/cache"
 )
 
 var oneArchive = static(map[string][]byte{"/c/app-1.0.0.tgz": chart("1.0.0")})

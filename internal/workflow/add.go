@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/dependency"
-	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
-	"github.com/chartkit/chartkit/internal/yamlfile"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 	"github.com/chartkit/chartkit/pkg/schema"
 	"github.com/chartkit/chartkit/pkg/tree"
 )

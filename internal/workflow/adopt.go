@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/dependency"
+	"github.com/chartkit/chartkit/internal/chart/dependency"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/pkg/tree"
 )

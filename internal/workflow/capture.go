@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/diff"
 	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/pkg/tree"
 )

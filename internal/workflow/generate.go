@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/crds"
-	"github.com/chartkit/chartkit/internal/diff"
-	"github.com/chartkit/chartkit/internal/finding"
 	"github.com/chartkit/chartkit/internal/generate"
+	"github.com/chartkit/chartkit/internal/generate/crds"
 	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
-	"github.com/chartkit/chartkit/internal/textfile"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 // staleDiffLines is how much of a stale file's diff a finding shows.

@@ -9,13 +9,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/dependency"
-	"github.com/chartkit/chartkit/internal/finding"
+	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report"
-	"github.com/chartkit/chartkit/internal/survey"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/workflow/survey"
 )
 
 // Init adopts the charts in the named folders, or all that it finds: it lists

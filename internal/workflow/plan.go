@@ -9,12 +9,12 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/chartkit/chartkit/internal/carry"
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/dependency"
+	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/pins"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
-	"github.com/chartkit/chartkit/internal/suggest"
+	"github.com/chartkit/chartkit/internal/text/suggest"
+	"github.com/chartkit/chartkit/internal/vendored/carry"
 	"github.com/chartkit/chartkit/pkg/patch"
 )
 

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/dependency"
+	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 	"github.com/chartkit/chartkit/internal/vendored"
-	"github.com/chartkit/chartkit/internal/yamlfile"
 	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
 )

@@ -5,12 +5,12 @@ import (
 	"path"
 	"slices"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/dependency"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/impact"
+	"github.com/chartkit/chartkit/internal/chart/dependency"
+	"github.com/chartkit/chartkit/internal/check/impact"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
-	"github.com/chartkit/chartkit/internal/yamlfile"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
 // review fills in the bump's report, and runs the checks on the project as planned.

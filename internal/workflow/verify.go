@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/checks"
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/dependency"
-	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/gomod"
+	"github.com/chartkit/chartkit/internal/chart/dependency"
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/pins"
+	"github.com/chartkit/chartkit/internal/pins/gomod"
 	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report"
-	"github.com/chartkit/chartkit/internal/suggest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/suggest"
 	"github.com/chartkit/chartkit/internal/vendored"
 )
 
@@ -78,7 +78,7 @@ func (r *run) check(ctx context.Context, names []string, showFailures bool) (ren
 		jobs = append(jobs, func() []finding.Finding {
 			rendered = render.All(ctx, r.Files, r.Config)
 			places := withImages(r.pins(), rendered)
-			found := checks.Charts(ctx, r.Files, r.Config, rendered, func(name string) bool {
+			found := check.Charts(ctx, r.Files, r.Config, rendered, func(name string) bool {
 				return want(name) || name == finding.Render && showFailures && places.Unrendered
 			})
 			if want(finding.Pin) {

@@ -13,8 +13,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/chartkit/chartkit/internal/textfile"
-	"github.com/chartkit/chartkit/internal/unidiff"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chartkit/chartkit/internal/diff"
+	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
 )

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/diff"
+	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/merge"
-	"github.com/chartkit/chartkit/internal/outline"
-	"github.com/chartkit/chartkit/internal/stale"
-	"github.com/chartkit/chartkit/internal/textfile"
-	"github.com/chartkit/chartkit/internal/unidiff"
-	"github.com/chartkit/chartkit/internal/vertext"
+	"github.com/chartkit/chartkit/internal/merge/stale"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
+	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -61,7 +61,7 @@ func (p *Patch) Rebase(base, upstream tree.Tree, opts Options) (*Result, error) 
 	}
 	r.guardDefines()
 	r.noteRewrites(rewrites)
-	for _, w := range stale.Find(base, upstream, r.Tree, vertext.Move{Old: opts.OldVersion, New: opts.NewVersion}) {
+	for _, w := range stale.Find(base, upstream, r.Tree, versions.Move{Old: opts.OldVersion, New: opts.NewVersion}) {
 		// Our side of a conflict in a template is bound to use old names, and is not there to stay.
 		if r.Marked[w.Path] == nil || outline.KindOf(w.Path) != outline.Template {
 			r.note(Note{Kind: Gap, Path: w.Path, Line: w.Line, Rule: w.Rule, Message: w.Message, Fix: w.Fix, Detail: w.Detail})

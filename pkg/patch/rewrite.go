@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/diff"
-	"github.com/chartkit/chartkit/internal/outline"
-	"github.com/chartkit/chartkit/internal/rewrite"
-	"github.com/chartkit/chartkit/internal/unidiff"
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/merge/rewrite"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
+	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/chartkit/chartkit/internal/schemadoc"
+	"github.com/chartkit/chartkit/internal/generate/schemadoc"
 )
 
 // partSize is the number of subschemas up to which one compiler is quick.

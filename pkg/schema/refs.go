@@ -7,7 +7,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/chartkit/chartkit/internal/schemadoc"
+	"github.com/chartkit/chartkit/internal/generate/schemadoc"
 )
 
 // detach rewrites doc so that whatever depends on another document accepts all.

@@ -11,9 +11,9 @@ import (
 	"cmp"
 	"io/fs"
 
-	"github.com/chartkit/chartkit/internal/config"
-	"github.com/chartkit/chartkit/internal/schemagen"
-	"github.com/chartkit/chartkit/internal/values"
+	"github.com/chartkit/chartkit/internal/chart/values"
+	"github.com/chartkit/chartkit/internal/generate/schemagen"
+	"github.com/chartkit/chartkit/internal/project/config"
 )
 
 // Options steer [Generate]. The zero value accepts any key and catches wrong types.

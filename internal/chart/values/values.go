@@ -1,0 +1,215 @@
+// Package values reads a chart's Chart.yaml and values.yaml, with all that the
+// comments say, into the one model that the schema and the README are made from.
+//
+// Invariants:
+//   - Aliases are expanded, and each use has its own [Node].
+//   - Parsing never fails because of a comment. Only [File.Annotations] judges comments.
+//   - A file gives the same model whatever its encoding and line endings.
+package values
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
+)
+
+// File is one values file.
+type File struct {
+	// Name is the path from the project's root.
+	Name string
+	Root *Node
+	// Described holds the `# a.b -- text` comments by the path they name.
+	Described map[string]Comment
+	// Params holds the `## @param` and `## @extra` comments in file order.
+	Params []*Param
+
+	lines       []string
+	blocks      []block
+	annotations func() (*Annotations, error)
+}
+
+// Node is the root, a key or a list item.
+type Node struct {
+	// Name is the key as Helm reads it; a list item has none.
+	Name string
+	// Path is the dotted path that docs show, such as a."b.c"[0]. Ignored items are not counted.
+	Path string
+	// Head is the key, or the item itself: the node that has the position and the comment.
+	Head *yaml.Node
+	// Value is never an alias.
+	Value *yaml.Node
+	// Children are as written: merge keys and repeated keys are among them.
+	Children []*Node
+	// Comment is the `# -- text` comment above.
+	Comment Comment
+	Param   *Param
+	// Ignored is set by @ignored, and Skipped by `## @skip`.
+	Ignored, Skipped bool
+}
+
+// Parse reads a values file; name is used in errors.
+func Parse(name string, data []byte) (*File, error) {
+	text := textfile.Plain(data)
+	root, err := yamlfile.Parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	if root.Kind != yaml.MappingNode {
+		return nil, &finding.Problem{File: name, Line: root.Line, Cause: "the values are not a map", Fix: "write them as `key: value` lines"}
+	}
+	f := &File{Name: name, Root: &Node{Head: root, Value: root}, lines: strings.Split(string(text), "\n")}
+	f.annotations = sync.OnceValues(f.annotate)
+	f.Root.grow()
+	f.findBlocks()
+	f.readDescribed()
+	f.readParams()
+	return f, nil
+}
+
+func (n *Node) grow() {
+	content, shown := n.Value.Content, 0
+	for i := 0; i < len(content); i++ {
+		child := &Node{Head: content[i]}
+		if n.IsMap() {
+			key := yamlfile.Resolve(content[i])
+			child.Name, child.Path = key.Value, join(n.Path, key.Value)
+			if truth, ok := oldBool(key); ok {
+				child.Name = strconv.FormatBool(truth)
+			}
+			i++
+		} else {
+			child.Path = fmt.Sprintf("%s[%d]", n.Path, shown)
+		}
+		child.Value = yamlfile.Resolve(content[i])
+		above := WithoutAnnotations(child.Head.HeadComment)
+		child.Comment, child.Ignored = readAttached(above), strings.Contains(above, "@ignore")
+		if !child.Ignored {
+			shown++
+		}
+		child.grow()
+		n.Children = append(n.Children, child)
+	}
+}
+
+func join(path, key string) string {
+	if strings.ContainsAny(key, ". ") {
+		key = `"` + key + `"`
+	}
+	if path == "" {
+		return key
+	}
+	return path + "." + key
+}
+
+// IsMap reports whether the value is a map.
+func (n *Node) IsMap() bool { return n.Value.Kind == yaml.MappingNode }
+
+// IsList reports whether the value is a list.
+func (n *Node) IsList() bool { return n.Value.Kind == yaml.SequenceNode }
+
+// Fields returns the keys of a map as Helm sees them: merge keys are expanded,
+// and of repeated keys the last counts.
+func (n *Node) Fields() []*Node {
+	if !n.IsMap() {
+		return nil
+	}
+	var fields, merged []*Node
+	index := map[string]int{}
+	for _, child := range n.Children {
+		i, repeated := index[child.Name]
+		switch {
+		case child.Head.Tag == "!!merge" && child.IsList():
+			for _, source := range child.Children {
+				merged = append(merged, source.Fields()...)
+			}
+		case child.Head.Tag == "!!merge":
+			merged = append(merged, child.Fields()...)
+		case repeated:
+			fields[i] = child
+		default:
+			index[child.Name] = len(fields)
+			fields = append(fields, child)
+		}
+	}
+	for _, child := range merged {
+		if _, taken := index[child.Name]; !taken {
+			index[child.Name] = len(fields)
+			fields = append(fields, child)
+		}
+	}
+	return fields
+}
+
+// Walk visits all that is below n, parents first.
+func (n *Node) Walk(visit func(*Node)) {
+	for _, child := range n.Children {
+		visit(child)
+		child.Walk(visit)
+	}
+}
+
+// Scalar returns a scalar as YAML 1.2 reads it: nil, a bool, a number or a
+// string. What JSON has no form for, such as a date or .inf, stays text.
+func Scalar(node *yaml.Node) any {
+	switch node.Tag {
+	case "!!null":
+		return nil
+	case "!!bool", "!!int", "!!float":
+		var value any
+		if node.Decode(&value) != nil {
+			break
+		}
+		if number, ok := value.(float64); !ok || !math.IsInf(number, 0) && !math.IsNaN(number) {
+			return value
+		}
+	}
+	return node.Value
+}
+
+// Default returns a scalar as Helm reads it, for which yes and off are booleans.
+func (n *Node) Default() any {
+	if truth, ok := oldBool(n.Value); ok {
+		return truth
+	}
+	return Scalar(n.Value)
+}
+
+func oldBool(node *yaml.Node) (truth, ok bool) {
+	if node.Style != 0 {
+		return false, false
+	}
+	switch node.Value {
+	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE":
+		return true, true
+	case "n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE":
+		return false, true
+	}
+	return false, false
+}
+
+// Data returns node as JSON data.
+func Data(node *yaml.Node) any {
+	switch node = yamlfile.Resolve(node); node.Kind {
+	case yaml.MappingNode:
+		data := map[string]any{}
+		for _, pair := range yamlfile.Pairs(node) {
+			data[pair.Key.Value] = Data(pair.Value)
+		}
+		return data
+	case yaml.SequenceNode:
+		data := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			data[i] = Data(item)
+		}
+		return data
+	}
+	return Scalar(node)
+}

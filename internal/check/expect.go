@@ -1,0 +1,44 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/check/expect"
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+// expect holds a profile's rules against its render, and the chart's against all
+// renders. Those need match in just one, since a profile may turn their objects off.
+func (s *subject) expect() []finding.Finding {
+	misses := make([][]finding.Finding, len(s.chart.Expect))
+	found := s.inRenders(func(r *render.Result) (found []finding.Finding) {
+		if r.Err != nil {
+			return nil
+		}
+		for i := range s.chart.Expect {
+			broken, unmatched := expect.Check(&s.chart.Expect[i], r)
+			if found = append(found, broken...); unmatched != nil {
+				misses[i] = append(misses[i], *unmatched)
+			}
+		}
+		for i := 0; r.Profile != nil && i < len(r.Profile.Expect); i++ {
+			broken, unmatched := expect.Check(&r.Profile.Expect[i], r)
+			if found = append(found, broken...); unmatched != nil {
+				found = append(found, *unmatched)
+			}
+		}
+		return found
+	})
+	for _, missed := range misses {
+		if len(missed) == len(s.results) {
+			found = append(found, missed[0])
+		}
+	}
+	if !slices.ContainsFunc(s.results, func(r *render.Result) bool { return r.Err != nil }) {
+		for i := range s.chart.CustomResources {
+			found = append(found, expect.CustomResource(&s.chart.CustomResources[i], s.results)...)
+		}
+	}
+	return found
+}

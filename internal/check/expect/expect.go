@@ -1,0 +1,100 @@
+// Package expect holds rendered objects against the rules in the config.
+//
+// A rule says whether it found anything to look at, because one that matches
+// nothing must fail: that is what a renamed object looks like.
+package expect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/suggest"
+)
+
+// Check returns the places where a render breaks the rule. If the rule has nothing
+// to look at there, it returns a finding that says so as unmatched.
+func Check(rule *config.Expect, r *render.Result) (broken []finding.Finding, unmatched *finding.Finding) {
+	if rule.IsRBAC() {
+		return checkAccess(rule, r)
+	}
+	objects, err := manifest.Select(r.Objects, rule.Select, r.Namespace)
+	if err != nil {
+		return nil, atRule(rule.Line, err.Error(), "write it as for kubectl --selector")
+	}
+	var workloads map[*render.Object]manifest.Workload
+	if rule.Each != "object" {
+		workloads = r.Workloads()
+	}
+	t, matched := newTest(rule), false
+	for _, o := range objects {
+		for _, fields := range t.fields(o, workloads[o]) {
+			matched = true
+			for _, field := range t.failures(fields) {
+				broken = append(broken, t.finding(o, field))
+			}
+		}
+	}
+	if !matched {
+		return nil, noMatch(rule.Line, "the rule on "+rule.Field, rule.Each, rule.Select, r.Objects)
+	}
+	return broken, nil
+}
+
+// CustomResource returns a finding if a path of c leads to nothing in all of results.
+func CustomResource(c *config.CustomResource, results []*render.Result) []finding.Finding {
+	var all, picked []*render.Object
+	for _, r := range results {
+		objects, err := manifest.Select(r.Objects, c.Select, r.Namespace)
+		if err != nil {
+			return []finding.Finding{*atRule(c.Line, err.Error(), "write it as for kubectl --selector")}
+		}
+		all, picked = append(all, r.Objects...), append(picked, objects...)
+	}
+	if len(picked) == 0 {
+		return []finding.Finding{*noMatch(c.Line, "the custom resource", "object", c.Select, all)}
+	}
+	var found []finding.Finding
+	demand := func(what string, paths []string, named func(*render.Object, ...string) []manifest.Field) {
+		for _, path := range paths {
+			if !slices.ContainsFunc(picked, func(o *render.Object) bool { return len(named(o, path)) > 0 }) {
+				message := fmt.Sprintf("no object of %s has %s at %s", manifest.ShowSelector(c.Select), what, path)
+				found = append(found, *atRule(c.Line, message, "correct the path, or add a profile that sets the field"))
+			}
+		}
+	}
+	demand("a pod spec", c.Pods, manifest.Named[map[string]any])
+	demand("a container", c.Containers, manifest.Named[map[string]any])
+	demand("an image reference", c.Images, manifest.Named[string])
+	return found
+}
+
+func noMatch(line int, what, each string, s config.Selector, objects []*render.Object) *finding.Finding {
+	message, fix := fmt.Sprintf("%s matches no %s", what, each), "correct it, or set the values that render what it is about"
+	if s != (config.Selector{}) {
+		message += " of " + manifest.ShowSelector(s)
+	}
+	var kinds, names []string
+	for _, o := range objects {
+		if kinds = append(kinds, o.Kind); s.Kind == "" || s.Kind == o.Kind {
+			names = append(names, o.Name)
+		}
+	}
+	for _, guess := range []struct {
+		want string
+		have []string
+	}{{s.Name, names}, {s.Kind, kinds}} {
+		slices.Sort(guess.have)
+		if nearest, near := suggest.Nearest(guess.want, slices.Compact(guess.have)); near && guess.want != "" && nearest != guess.want {
+			fix = fmt.Sprintf("did you mean %q?", nearest)
+		}
+	}
+	return atRule(line, message, fix)
+}
+
+func atRule(line int, message, fix string) *finding.Finding {
+	return &finding.Finding{Check: finding.Expect, File: config.FileName, Line: line, Message: message, Fix: fix}
+}

@@ -1,0 +1,146 @@
+package expect
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+// test is what a rule asks of a field.
+type test struct {
+	rule *config.Expect
+	path manifest.Path
+	// wish completes "must …", and holds judges one value, which is nil where it is not set.
+	wish  string
+	holds func(value any) bool
+}
+
+func newTest(rule *config.Expect) *test {
+	t := &test{rule: rule, path: manifest.ParsePath(rule.Field)}
+	switch {
+	case rule.Absent != nil && *rule.Absent:
+		t.wish, t.holds = "be absent", func(v any) bool { return v == nil }
+	case rule.Absent != nil:
+		t.wish, t.holds = "be set", func(v any) bool { return v != nil }
+	case rule.Equals != nil:
+		t.wish, t.holds = "equal "+manifest.Show(rule.Equals), func(v any) bool { return equal(v, rule.Equals, false) }
+	case rule.Contains != nil:
+		t.wish, t.holds = "contain "+manifest.Show(rule.Contains), func(v any) bool { return contains(v, rule.Contains) }
+	case rule.Prefix != "":
+		t.wish, t.holds = "start with "+manifest.Show(rule.Prefix), func(v any) bool { return strings.HasPrefix(manifest.Text(v), rule.Prefix) }
+	default:
+		pattern := regexp.MustCompile(rule.Matches) // the config has compiled it before
+		t.wish, t.holds = "match "+rule.Matches, func(v any) bool { return isScalar(v) && pattern.MatchString(manifest.Text(v)) }
+	}
+	return t
+}
+
+// fields returns, for each container, pod or object in o, the fields that the rule's path leads to.
+func (t *test) fields(o *manifest.Object, w manifest.Workload) [][]manifest.Field {
+	starts := []manifest.Field{{Value: o.Data}}
+	switch t.rule.Each {
+	case "pod":
+		starts = w.Pods
+	case "container":
+		starts = w.Containers
+	}
+	var all [][]manifest.Field
+	for _, start := range starts {
+		all = append(all, start.Find(t.path))
+	}
+	if t.rule.Each == "container" && t.rule.Field == "image" {
+		// An image that stands alone in a custom resource becomes a container too.
+		for _, image := range w.Images {
+			if !slices.ContainsFunc(all, func(f []manifest.Field) bool { return slices.Equal(f[0].Path, image.Path) }) {
+				all = append(all, []manifest.Field{image})
+			}
+		}
+	}
+	return all
+}
+
+// failures returns the fields that break the rule. Each must pass, except that
+// `contains` takes the fields behind a wildcard for one list.
+func (t *test) failures(fields []manifest.Field) []manifest.Field {
+	if wild := slices.Index(t.path, "*"); wild >= 0 && t.rule.Contains != nil {
+		var items []any
+		for _, field := range fields {
+			if inner, isList := field.Value.([]any); isList {
+				items = append(items, inner...)
+			} else if field.Value != nil {
+				items = append(items, field.Value)
+			}
+		}
+		start := fields[0].Path[:len(fields[0].Path)-len(t.path)]
+		if fields = []manifest.Field{{Path: start.With(t.path...)}}; items != nil {
+			fields[0].Value = items
+		}
+	}
+	return slices.DeleteFunc(fields, func(f manifest.Field) bool { return t.holds(f.Value) })
+}
+
+func (t *test) finding(o *manifest.Object, field manifest.Field) finding.Finding {
+	have := "not set"
+	if field.Value != nil {
+		have = manifest.Show(field.Value)
+	}
+	return finding.Finding{
+		Check: finding.Expect, File: o.File, Line: o.Line(field.Path...), Subject: o.Name,
+		Message: fmt.Sprintf("%s: %s is %s, and must %s", o, field.Path, have, t.wish),
+		Fix:     "change the template or its values, or the rule at " + finding.Place(config.FileName, t.rule.Line),
+	}
+}
+
+func contains(have, want any) bool {
+	switch have := have.(type) {
+	case []any:
+		wanted, isList := want.([]any)
+		if !isList {
+			wanted = []any{want}
+		}
+		return !slices.ContainsFunc(wanted, func(w any) bool {
+			return !slices.ContainsFunc(have, func(item any) bool { return equal(item, w, true) })
+		})
+	case map[string]any:
+		if isScalar(want) {
+			return have[manifest.Text(want)] != nil
+		}
+		return equal(have, want, true)
+	}
+	return have != nil && isScalar(want) && strings.Contains(manifest.Text(have), manifest.Text(want))
+}
+
+// equal compares scalars as text, so that true equals "true". With partial, a map may have more keys.
+func equal(have, want any, partial bool) bool {
+	switch want := want.(type) {
+	case nil:
+		return have == nil
+	case map[string]any:
+		object, ok := have.(map[string]any)
+		for key, value := range want {
+			ok = ok && equal(object[key], value, partial)
+		}
+		return ok && (partial || len(object) == len(want))
+	case []any:
+		items, ok := have.([]any)
+		return ok && slices.EqualFunc(items, want, func(a, b any) bool { return equal(a, b, partial) })
+	case float64:
+		number, err := strconv.ParseFloat(manifest.Text(have), 64)
+		return err == nil && number == want
+	}
+	return isScalar(have) && isScalar(want) && manifest.Text(have) == manifest.Text(want)
+}
+
+func isScalar(value any) bool {
+	switch value.(type) {
+	case nil, map[string]any, map[any]any, []any:
+		return false
+	}
+	return true
+}

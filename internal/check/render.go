@@ -1,0 +1,63 @@
+package check
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+func (s *subject) render() []finding.Finding {
+	return s.inRenders(func(r *render.Result) []finding.Finding {
+		found := finding.FromError(finding.Render, path.Join(s.chart.Path, "Chart.yaml"), "run the command again", r.Err)
+		for _, o := range r.Objects {
+			found = append(found, malformed(o)...)
+		}
+		return append(found, duplicates(r)...)
+	})
+}
+
+// malformed finds what `helm template` prints without a word and a cluster refuses or half reads.
+func malformed(o *render.Object) []finding.Finding {
+	var found []finding.Finding
+	for _, key := range o.Repeated {
+		found = append(found, about(o, fmt.Sprintf("has the key %s twice", key), "write it once; if a line with --- is missing, add it", key...))
+	}
+	missing := ""
+	switch {
+	case o.APIVersion == "":
+		missing = "apiVersion"
+	case o.Kind == "":
+		missing = "kind"
+	case o.Name == "" && manifest.Text(o.Data, "metadata", "generateName") == "":
+		missing = "metadata.name"
+	default:
+		return found
+	}
+	return append(found, about(o, "has no "+missing, "add it, or look for a `-}}` that joins its line to the one above"))
+}
+
+func duplicates(r *render.Result) []finding.Finding {
+	var found []finding.Finding
+	seen := map[manifest.ID][]*render.Object{}
+	for _, o := range r.Objects {
+		if o.Name == "" || o.Static { // Helm skips a CRD from crds/ that exists already
+			continue
+		}
+		id := o.ID(r.Namespace)
+		if i := slices.IndexFunc(seen[id], func(first *render.Object) bool { return collide(first, o) }); i >= 0 {
+			found = append(found, about(o, "is rendered twice, here and by "+seen[id][i].File, "give each its own name, or turn one off", "metadata", "name"))
+		}
+		seen[id] = append(seen[id], o)
+	}
+	return found
+}
+
+// collide reports whether Helm creates two objects of one name at the same step.
+func collide(a, b *render.Object) bool {
+	first, second := a.Hooks(), b.Hooks()
+	return len(first)+len(second) == 0 || slices.ContainsFunc(first, func(event string) bool { return slices.Contains(second, event) })
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/workflow"
+)
+
+func (a *app) add() *cobra.Command {
+	var opts workflow.AddOptions
+	c := &cobra.Command{
+		Use:   "add NAME SOURCE VERSION --to CHART",
+		Short: "Vendor a chart as a subchart",
+		Long: `Add vendors a chart, and declares it in the parent's Chart.yaml and values.yaml. Where NAME
+is not the chart's own name, it becomes the alias. If the subchart is already there,
+its hand edits are kept as a patch. VERSION is exact, a range or "latest".`,
+		Example: `  chartkit add kueue oci://registry.example.com/charts/kueue 0.15.0 --to deploy/chart
+  chartkit add cache https://charts.example.com latest --chart redis --to deploy/chart
+  chartkit add nfd 'https://example.com/nfd-{version}.tgz' 0.17.3 --to deploy/chart
+  chartkit add tool git+https://example.com/tool.git//chart 1.2.0 --ref 'v{version}' --path forks/tool`,
+		Args: func(c *cobra.Command, args []string) error {
+			if err := takes(3, 3)(c, args); err != nil || (opts.To == "") != (opts.Path == "") {
+				return err
+			}
+			return errors.New("give either --to CHART, for a subchart, or --path DIR, for a tree on its own")
+		},
+	}
+	flags := c.Flags()
+	flags.StringVar(&opts.To, "to", "", "folder of the parent `CHART`")
+	flags.StringVar(&opts.Path, "path", "", "keep the tree in `DIR`, with no parent")
+	flags.StringVar(&opts.Chart, "chart", "", "the chart's `NAME` in a Helm repository, if that differs")
+	flags.StringVar(&opts.Ref, "ref", "", "`TAG` or commit of a git source, such as v{version}")
+	_ = c.MarkFlagDirname("to")
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		opts.Name, opts.Source, opts.Version = args[0], args[1], args[2]
+		return workflow.Add(ctx, env, opts)
+	})
+}

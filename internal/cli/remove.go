@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/workflow"
+)
+
+func (a *app) remove() *cobra.Command {
+	var force bool
+	c := &cobra.Command{
+		Use:   "remove NAME",
+		Short: "Remove a vendored chart",
+		Long: `Remove deletes a vendored tree, its entries in the config, the lock and the parent's Chart.yaml,
+its pin, and the parent's values for it. Its patches stay.`,
+		Example:           "  chartkit remove kueue",
+		Args:              takes(1, 1),
+		ValidArgsFunction: a.completes(1, (*config.Config).VendorNames),
+	}
+	c.Flags().BoolVar(&force, "force", false, forceHelp)
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		return workflow.Remove(ctx, env, args[0], force)
+	})
+}

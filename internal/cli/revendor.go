@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/workflow"
+)
+
+const forceHelp = "set uncaptured edits aside in .chartkit/saved, and replace a schema that chartkit did not write"
+
+func (a *app) revendor() *cobra.Command {
+	var opts workflow.Options
+	c := &cobra.Command{
+		Use:   "revendor [NAME...]",
+		Short: "Make vendored trees, dependency entries, schema and docs match the config",
+		Long: `Revendor makes each vendored tree equal its pinned upstream plus its patches, then updates
+the parent's dependency entries, Chart.lock, the schema and the docs. Where someone changed
+a version in chartkit.yaml by hand, it is a bump. It never overwrites an uncaptured edit.`,
+		Example: `  chartkit revendor
+  chartkit revendor kueue --offline`,
+		ValidArgsFunction: a.completes(math.MaxInt, (*config.Config).VendorNames),
+		Annotations:       map[string]string{moreFormats: "markdown"},
+	}
+	c.Flags().BoolVar(&opts.Force, "force", false, forceHelp)
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		return workflow.Revendor(ctx, env, args, opts)
+	})
+}

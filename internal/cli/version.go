@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/report"
+)
+
+func (a *app) printVersion() *cobra.Command {
+	return a.runs(&cobra.Command{
+		Use:     "version",
+		Short:   "Print chartkit's version",
+		Example: "  chartkit version",
+		Args:    takes(0, 0),
+	}, func(context.Context, project.Env, []string) (*report.Report, error) {
+		return &report.Report{OK: true, Version: a.version}, nil
+	})
+}

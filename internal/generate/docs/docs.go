@@ -1,0 +1,116 @@
+// Package docs writes a chart's README from its values and a template, in the
+// template language and with the built-in templates that users of helm-docs know.
+//
+// Invariants:
+//   - The result depends on the chart's files alone. A template has no clock, no
+//     randomness, no environment and no network, and reads nothing outside the chart.
+//   - In a README with markers, every byte outside them stays.
+package docs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/chart/values"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+)
+
+// TemplateName is the template that a chart has by default.
+const TemplateName = "README.md.gotmpl"
+
+// Readme is a generated file.
+type Readme struct {
+	Path string
+	Data []byte
+	// Undocumented holds a finding for each key that the strict setting refuses.
+	Undocumented []finding.Finding
+}
+
+// Generate returns what the README of chart should hold. Templates see the
+// files in planned, by project path, in place of those in fsys.
+func Generate(fsys fs.FS, chart *values.Chart, settings *config.Docs, planned map[string][]byte) (*Readme, error) {
+	readme := &Readme{Path: cmp.Or(settings.Output, chart.Path("README.md"))}
+	sources, err := readTemplates(chart, settings)
+	if err != nil {
+		return nil, err
+	}
+	existing, err := chart.ReadFile(readme.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	tmpl, err := parseTemplates(sources, settings)
+	if err != nil {
+		return nil, err
+	}
+	handWritten := !tmpl.hasBody() && hasMarker(existing)
+	rows, err := collect(chart, settings, handWritten)
+	if err != nil {
+		return nil, err
+	}
+	readme.Undocumented = undocumented(rows, settings)
+	data := newData(chart, rows, settings)
+	data.Files = files{chart: chart, fsys: fsys, planned: planned, output: readme.Path}
+	if !handWritten {
+		readme.Data, err = tmpl.readme(data)
+		return readme, err
+	}
+	table, err := tmpl.execute("chart.valuesTable", data)
+	if err != nil {
+		return nil, err
+	}
+	readme.Data, err = fill(readme.Path, existing, table)
+	return readme, err
+}
+
+// source is one template file.
+type source struct {
+	name, text string
+}
+
+func readTemplates(chart *values.Chart, settings *config.Docs) ([]source, error) {
+	names := settings.Templates
+	if len(names) == 0 {
+		names = []string{chart.Path(TemplateName)}
+	}
+	var sources []source
+	for _, name := range names {
+		switch data, err := chart.ReadFile(name); {
+		case err == nil:
+			sources = append(sources, source{name, string(textfile.Plain(data))})
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, err
+		case len(settings.Templates) > 0:
+			return nil, &finding.Problem{File: config.FileName, Line: settings.Line, Cause: fmt.Sprintf("the template %s is missing", name), Fix: "name it by its path from the folder of " + config.FileName}
+		}
+	}
+	return sources, nil
+}
+
+func undocumented(rows []row, settings *config.Docs) []finding.Finding {
+	if !settings.Strict {
+		return nil
+	}
+	var excused []*regexp.Regexp
+	for _, pattern := range settings.StrictExcept {
+		re := regexp.MustCompile(pattern) // the config has checked it
+		re.Longest()
+		excused = append(excused, re)
+	}
+	var found []finding.Finding
+	for _, r := range rows {
+		matches := func(re *regexp.Regexp) bool { return re.FindString(r.Key) == r.Key }
+		if !r.described() && r.Dependency == "" && !slices.ContainsFunc(excused, matches) {
+			found = append(found, finding.Finding{
+				Check: finding.Docs, File: r.file, Line: r.LineNumber, Subject: r.Key,
+				Message: r.Key + " has no description", Fix: "write `# -- what it does` above it",
+			})
+		}
+	}
+	return found
+}

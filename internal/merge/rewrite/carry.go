@@ -1,0 +1,248 @@
+package rewrite
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/diff"
+)
+
+// Outcome classifies a note.
+type Outcome int
+
+// The outcomes.
+const (
+	Followed Outcome = iota // upstream changed or moved a site, and it was rewritten again
+	Extended                // a new site was rewritten
+	Gap                     // a new site was left alone
+)
+
+// Note is one line of upstream's that a rule concerns.
+type Note struct {
+	Outcome Outcome
+	File    *File
+	Line    int    // from 1, in File.Theirs
+	Text    string // the line as it now stands
+	Message string
+	Detail  string
+}
+
+var rootField = regexp.MustCompile(`(?:^|[^$\w)])(?:\.(?:Values|Release|Chart|Capabilities)\b|\x00)`)
+
+// carrier is the state of one call of [Carry].
+type carrier struct {
+	extend    bool
+	rules     []*Rule
+	templates []*template
+	exempt    map[*Rule][]string
+	gained    []*gain
+	newBase   map[*template][]string
+	newTheirs map[*template][]string
+	notes     []Note
+}
+
+// gain is a line of upstream's with sites that the line it came from, if any, did not have.
+type gain struct {
+	lineRef
+	hits  []hit
+	moved bool // it makes up for a site that upstream removed
+}
+
+// Carry makes the patch's rewrites in upstream's new and changed lines, by
+// replacing Theirs in files. It also makes them in the Base lines that those
+// stand for, so that a three-way merge is left with the rest of the patch. Where
+// upstream dropped a site, Base stays, and the merge stops there.
+func Carry(files []*File, stated []*Rule, extend bool) []Note {
+	c := &carrier{extend: extend, exempt: map[*Rule][]string{}, newBase: map[*template][]string{}, newTheirs: map[*template][]string{}}
+	var changedText strings.Builder
+	for _, f := range files {
+		c.templates = append(c.templates, newTemplate(f))
+	}
+	if len(stated) == 0 && !slices.ContainsFunc(c.templates, func(t *template) bool { return t.patched && len(t.Base) > 0 }) {
+		return nil
+	}
+	bumped := slices.DeleteFunc(slices.Clone(c.templates), func(t *template) bool { return !t.bumped })
+	if len(bumped) == 0 {
+		return nil
+	}
+	for _, t := range bumped {
+		for _, e := range t.toTheirs().Edits {
+			changedText.WriteString(strings.Join(t.theirs().Raw[e.B0:e.B1], ""))
+		}
+	}
+	c.rules = slices.Concat(stated, infer(c.templates, changedText.String()))
+	for _, t := range bumped {
+		c.findGains(t)
+	}
+	for _, t := range bumped {
+		c.follow(t)
+	}
+	for _, g := range c.gained {
+		if !g.moved && extend {
+			c.rewriteTheirs(g.lineRef, g.hits, Extended, "rewrote a new site: ")
+		}
+	}
+	habits := habits(c.templates, changedText.String())
+	for _, t := range bumped {
+		c.commit(t)
+		c.findGaps(t, habits)
+	}
+	return c.notes
+}
+
+// hits returns the sites in a line of t that may be rewritten.
+func (c *carrier) hits(t *template, f *outline.File, i int) []hit {
+	var rules []*Rule
+	for _, r := range c.rules {
+		if r.proven && (r.stated || r.ext == path.Ext(t.Path)) && strings.Contains(f.Raw[i], r.anchor) {
+			rules = append(rules, r)
+		}
+	}
+	return slices.DeleteFunc(claim(rules, f.Raw[i]), func(h hit) bool {
+		// Inside with, range or define, only the site itself can show that the dot is the root.
+		lost := (f.Lines[i].Scopes > 0 || f.Lines[i].Define != "") && outline.UsesRoot("{{ "+h.rule.to+" ") && !rootField.MatchString(h.rule.from)
+		// What the patch puts at the start of a value, such as a registry, would land in its middle.
+		inside := h.rule.leads && !h.leads(f.Raw[i]) || h.rule.ends && !h.ends(f.Raw[i])
+		return h.partial || inside || lost && f != t.base() || c.isHelper(h.rule, f.Lines[i])
+	})
+}
+
+// isHelper reports whether l is in a define that r calls, where r would make it call itself.
+func (c *carrier) isHelper(r *Rule, l outline.Line) bool {
+	if l.Define == "" {
+		return false
+	}
+	if _, known := c.exempt[r]; !known {
+		var all [][]byte
+		for _, t := range c.templates {
+			all = append(all, t.Ours, t.Theirs)
+		}
+		c.exempt[r] = helpers(r.to, all)
+	}
+	return slices.Contains(c.exempt[r], l.Define)
+}
+
+func (c *carrier) findGains(t *template) {
+	for _, e := range t.toTheirs().Edits {
+		for j := e.B0; j < e.B1; j++ {
+			if hits := c.hits(t, t.theirs(), j); len(hits) > 0 && (!e.Paired || len(c.hits(t, t.base(), e.A0)) == 0) {
+				c.gained = append(c.gained, &gain{lineRef: lineRef{t, j}, hits: hits})
+			}
+		}
+	}
+}
+
+// follow rewrites the old sites that upstream changed, moved or touched.
+func (c *carrier) follow(t *template) {
+	done := 0
+	for _, e := range t.toTheirs().Edits {
+		for i := max(e.A0-1, done); i < min(e.A1+1, len(t.base().Raw)); i++ {
+			c.followLine(t, i)
+			done = i + 1
+		}
+	}
+}
+
+func (c *carrier) followLine(t *template, i int) {
+	text, hits := t.base().Raw[i], c.hits(t, t.base(), i)
+	ours, _ := t.ourLine(i)
+	if len(hits) == 0 || !madeIn(ours, text, hits) {
+		return
+	}
+	rewritten := replace(text, hits)
+	if squeeze(rewritten) == squeeze(ours) && indent(rewritten) == indent(ours) {
+		rewritten = ours
+	}
+	const message = "took upstream's line and rewrote it: "
+	j := t.toTheirs().To[i]
+	switch {
+	case j >= 0 && t.theirs().Raw[j] == text:
+		if rewritten != ours {
+			return
+		}
+		c.setTheirs(lineRef{t, j}, ours, Followed, "made our edit beside upstream's: "+hits[0].rule.String())
+	case j >= 0 && covers(c.hits(t, t.theirs(), j), hits):
+		c.rewriteTheirs(lineRef{t, j}, c.hits(t, t.theirs(), j), Followed, message)
+	default:
+		g := c.movedTo(t, i, hits)
+		if g == nil {
+			return
+		}
+		g.moved = true
+		c.rewriteTheirs(g.lineRef, g.hits, Followed, message)
+	}
+	if c.newBase[t] == nil {
+		c.newBase[t] = slices.Clone(t.base().Raw)
+	}
+	c.newBase[t][i] = rewritten
+}
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// covers reports whether now has as many sites of each rule as before.
+func covers(now, before []hit) bool {
+	balance := map[*Rule]int{}
+	for _, h := range now {
+		balance[h.rule]++
+	}
+	return !slices.ContainsFunc(before, func(h hit) bool {
+		balance[h.rule]--
+		return balance[h.rule] < 0
+	})
+}
+
+// movedTo returns the new line that the sites of line i went to: one with the
+// same sites in the same file, or else one that heads the same block in another.
+func (c *carrier) movedTo(t *template, i int, hits []hit) *gain {
+	var elsewhere *gain
+	for _, g := range c.gained {
+		switch {
+		case g.moved || !slices.EqualFunc(g.hits, hits, func(a, b hit) bool { return a.replacement() == b.replacement() }):
+		case g.file == t:
+			return g
+		case elsewhere == nil && sameBlock(t.base().Lines[i:], g.file.theirs().Lines[g.line:]):
+			elsewhere = g
+		}
+	}
+	return elsewhere
+}
+
+// sameBlock reports whether two lines are equal, or the lines below them are.
+func sameBlock(a, b []outline.Line) bool {
+	const below = 3
+	same := func(a, b outline.Line) bool { return a.Text == b.Text }
+	return same(a[0], b[0]) || min(len(a), len(b)) > below && slices.EqualFunc(a[1:1+below], b[1:1+below], same)
+}
+
+func (c *carrier) rewriteTheirs(at lineRef, hits []hit, outcome Outcome, message string) {
+	c.setTheirs(at, replace(at.file.theirs().Raw[at.line], hits), outcome, message+hits[0].rule.String())
+}
+
+func (c *carrier) setTheirs(at lineRef, text string, outcome Outcome, message string) {
+	t := at.file
+	if c.newTheirs[t] == nil {
+		c.newTheirs[t] = slices.Clone(t.theirs().Raw)
+	}
+	c.newTheirs[t][at.line] = text
+	c.notes = append(c.notes, Note{outcome, t.File, at.line + 1, text, message, diff.Show(t.theirs().Raw[at.line:at.line+1], []string{text})})
+}
+
+// commit replaces the bytes of t, unless the rewrites break a template that parsed.
+// A variable that the patch declares elsewhere can do that. Its sites are then gaps.
+func (c *carrier) commit(t *template) {
+	if lines := c.newTheirs[t]; lines != nil {
+		data := []byte(strings.Join(lines, ""))
+		if outline.Check(outline.Template, data) != nil && outline.Check(outline.Template, t.Theirs) == nil {
+			c.notes = slices.DeleteFunc(c.notes, func(n Note) bool { return n.File == t.File })
+			delete(c.newTheirs, t)
+			return
+		}
+		t.Theirs = data
+	}
+	if lines := c.newBase[t]; lines != nil {
+		t.Base = []byte(strings.Join(lines, ""))
+	}
+}

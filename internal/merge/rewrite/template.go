@@ -1,0 +1,118 @@
+package rewrite
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/diff"
+)
+
+// File is one template in the old upstream, with the patch, and in the new
+// upstream. A side that lacks it has no bytes.
+type File struct {
+	Path               string
+	Base, Ours, Theirs []byte
+}
+
+// template is a File whose outlines and alignments are made when first needed.
+type template struct {
+	*File
+	base, ours, theirs func() *outline.File
+	toOurs, toTheirs   func() outline.Alignment
+	patched, bumped    bool
+}
+
+func newTemplate(f *File) *template {
+	lazy := func(data []byte) func() *outline.File {
+		return sync.OnceValue(func() *outline.File { return outlineOf(data) })
+	}
+	t := &template{
+		File: f, base: lazy(f.Base), ours: lazy(f.Ours), theirs: lazy(f.Theirs),
+		patched: !bytes.Equal(f.Base, f.Ours), bumped: !bytes.Equal(f.Base, f.Theirs),
+	}
+	t.toOurs = sync.OnceValue(func() outline.Alignment { return outline.Align(t.base(), t.ours()) })
+	t.toTheirs = sync.OnceValue(func() outline.Alignment { return outline.Align(t.base(), t.theirs()) })
+	return t
+}
+
+func outlineOf(data []byte) *outline.File { return outline.New(outline.Template, diff.Split(data)) }
+
+func (t *template) ourEdits() []outline.Edit {
+	if !t.patched {
+		return nil
+	}
+	return t.toOurs().Edits
+}
+
+// ourLine returns what the patch makes of line i of the base. The text is empty
+// where the line is one of several that it replaces, and kept is false where it just deletes it.
+func (t *template) ourLine(i int) (text string, kept bool) {
+	edits := t.ourEdits()
+	n, _ := slices.BinarySearchFunc(edits, i+1, func(e outline.Edit, end int) int { return e.A1 - end })
+	if n == len(edits) || edits[n].A0 > i {
+		return t.base().Raw[i], true
+	}
+	e := edits[n]
+	if e.A1-e.A0 == 1 && e.B1-e.B0 == 1 {
+		return t.ours().Raw[e.B0], true
+	}
+	return "", e.B0 < e.B1
+}
+
+// linesWith returns the lines of the base that hold text.
+func (t *template) linesWith(text string) []int {
+	var found []int
+	line := 0
+	for rest := t.Base; ; line++ {
+		above, below, ok := bytes.Cut(rest, []byte(text))
+		if !ok || len(rest) == 0 {
+			return found
+		}
+		line += bytes.Count(above, []byte("\n"))
+		found = append(found, line)
+		_, rest, _ = bytes.Cut(below, []byte("\n"))
+	}
+}
+
+// helpers returns the defines that text calls, directly or through others in the given templates.
+func helpers(text string, templates [][]byte) []string {
+	names := outline.Calls(text)
+	for i := 0; i < len(names); i++ {
+		for _, data := range templates {
+			if !bytes.Contains(data, []byte("define \""+names[i]+"\"")) {
+				continue
+			}
+			for _, l := range outlineOf(data).Lines {
+				if l.Define != names[i] {
+					continue
+				}
+				for _, name := range outline.Calls(l.Text) {
+					if !slices.Contains(names, name) {
+						names = append(names, name)
+					}
+				}
+			}
+		}
+	}
+	return names
+}
+
+// Left returns, for each template, the lines that r has yet to rewrite, counted
+// from 1. Comments do not count, nor do the defines that the replacement calls.
+func (r *Rule) Left(templates [][]byte) [][]int {
+	exempt := helpers(r.to, templates)
+	left := make([][]int, len(templates))
+	for n, data := range templates {
+		if !bytes.Contains(data, []byte(r.anchor)) {
+			continue
+		}
+		for i, l := range outlineOf(data).Lines {
+			if len(r.find(l.Text)) > 0 && !l.Comment && !slices.Contains(exempt, l.Define) {
+				left[n] = append(left[n], i+1)
+			}
+		}
+	}
+	return left
+}

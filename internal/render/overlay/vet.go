@@ -1,0 +1,237 @@
+package overlay
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
+)
+
+// slots are the names under which post-renderer scripts usually save Helm's output.
+var slots = []string{"all.yaml", "rendered.yaml", "helm-output.yaml"}
+
+// remote covers all that kustomize would fetch over HTTP or clone with git.
+var remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*:|[a-z][a-z0-9-]*@|github\.com[/:])`)
+
+// prepare vets the kustomization in dir and all below it, and gives input its
+// place. It returns the template of the objects that kustomize adds.
+func (p *project) prepare(dir string, input []byte) (*manifest.Template, error) {
+	k, err := p.vet(dir)
+	if err != nil {
+		return nil, err
+	}
+	if p.slot == "" {
+		p.slot = path.Join(dir, "(rendered chart)")
+		k.Resources = slices.Insert(k.Resources, 0, path.Base(p.slot))
+		p.made[k.file] = []byte(manifest.JSON(k.Kustomization))
+	}
+	p.made[p.slot] = input
+	return &manifest.Template{File: k.file}, nil
+}
+
+type kustomization struct {
+	types.Kustomization
+	file string
+	text []byte
+}
+
+// refuse points at the first line that holds ref.
+func (k *kustomization) refuse(ref, cause, fix string) error {
+	line := 0
+	if at := bytes.Index(k.text, []byte(ref)); at >= 0 && ref != "" {
+		line = textfile.Line(k.text, at)
+	}
+	return &finding.Problem{File: k.file, Line: line, Cause: cause, Fix: fix}
+}
+
+func (p *project) read(dir string) (*kustomization, error) {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		k := &kustomization{file: path.Join(dir, name)}
+		data, err := fs.ReadFile(p.fsys, k.file)
+		if err != nil {
+			continue
+		}
+		if _, err := yamlfile.Parse(k.file, data); err != nil {
+			return nil, err
+		}
+		k.text = textfile.Plain(data)
+		if err := k.Unmarshal(k.text); err != nil {
+			return nil, k.refuse("", err.Error(), "correct the kustomization")
+		}
+		k.FixKustomization()
+		return k, nil
+	}
+	return nil, &finding.Problem{File: path.Join(dir, konfig.DefaultKustomizationFileName()), Cause: "there is no such kustomization", Fix: "add it, or correct the path that leads here"}
+}
+
+// vet hands kustomize the kustomization as it was understood here, so that the two cannot disagree.
+func (p *project) vet(dir string) (*kustomization, error) {
+	k, err := p.read(dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, done := p.made[k.file]; done {
+		return k, nil
+	}
+	p.made[k.file] = nil // ends a cycle, which kustomize then reports
+	p.ownSchema = p.ownSchema || len(k.OpenAPI) > 0
+	if len(k.HelmCharts) > 0 {
+		return nil, k.refuse("helmChart", "helmCharts would start Helm", "remove it: the rendered chart is passed in")
+	}
+	for _, plugins := range [][]string{k.Generators, k.Transformers, k.Validators} {
+		for i := range plugins {
+			if plugins[i], err = p.vetPlugin(k, plugins[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := k.vetFiles(k.files()...); err != nil {
+		return nil, err
+	}
+	for _, ref := range slices.Concat(k.Resources, k.Components) {
+		if err := p.vetResource(k, ref); err != nil {
+			return nil, err
+		}
+	}
+	p.made[k.file] = []byte(manifest.JSON(k.Kustomization))
+	return k, nil
+}
+
+// files lists every reference of k that kustomize may load.
+func (k *kustomization) files() []string {
+	refs := slices.Concat(k.Resources, k.Components, k.Crds, k.Configurations, []string{k.OpenAPI["path"]})
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // kustomize still loads these
+		refs = append(refs, patch.Path)
+	}
+	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // kustomize still loads these
+		if !isInline(string(patch)) {
+			refs = append(refs, string(patch))
+		}
+	}
+	for _, replacement := range k.Replacements {
+		refs = append(refs, replacement.Path)
+	}
+	for _, generator := range k.ConfigMapGenerator {
+		refs = slices.Concat(refs, sources(generator.FileSources), generator.EnvSources)
+	}
+	for _, generator := range k.SecretGenerator {
+		refs = slices.Concat(refs, sources(generator.FileSources), generator.EnvSources)
+	}
+	return refs
+}
+
+// sources returns the paths in entries of the form `path` or `key=path`.
+func sources(entries []string) []string {
+	var refs []string
+	for _, entry := range entries {
+		refs = append(refs, strings.Split(entry, "=")...)
+	}
+	return refs
+}
+
+// isInline tells YAML from a reference. No URL starts with a brace, or holds a line break before its fragment.
+func isInline(entry string) bool {
+	first, _, more := strings.Cut(entry, "\n")
+	return strings.HasPrefix(entry, "{") || more && (strings.HasPrefix(first, "#") || !strings.Contains(first, "://"))
+}
+
+func (k *kustomization) vetFiles(refs ...string) error {
+	for _, ref := range refs {
+		switch slashed := strings.ReplaceAll(ref, `\`, "/"); {
+		case remote.MatchString(strings.TrimSpace(ref)):
+			return k.refuse(ref, fmt.Sprintf("%q is remote, and checks read only the project", ref), "vendor it, and name the local copy")
+		case path.IsAbs(slashed) || !fs.ValidPath(path.Join(path.Dir(k.file), slashed)):
+			return k.refuse(ref, fmt.Sprintf("%q is outside the project", ref), "move it into the project, and name it by a relative path")
+		}
+	}
+	return nil
+}
+
+func (p *project) vetResource(k *kustomization, ref string) error {
+	name := path.Join(path.Dir(k.file), ref)
+	info, err := fs.Stat(p.fsys, name)
+	switch {
+	case err == nil && info.IsDir():
+		_, err = p.vet(name)
+		return err
+	case err == nil:
+		return nil
+	case p.slot == "" && slices.Contains(slots, path.Base(name)):
+		p.slot = name
+		return nil
+	}
+	return k.refuse(ref, fmt.Sprintf("%q cannot be read", ref), "correct the path; a file that stands for the rendered chart is called "+slots[0])
+}
+
+// vetPlugin admits the configs of kustomize's built-in plugins, and returns them inline.
+func (p *project) vetPlugin(k *kustomization, entry string) (string, error) {
+	text := entry
+	if !isInline(entry) {
+		if err := k.vetFiles(entry); err != nil {
+			return "", err
+		}
+		data, err := fs.ReadFile(p.fsys, path.Join(path.Dir(k.file), entry))
+		if err != nil {
+			return "", k.refuse(entry, fmt.Sprintf("%q cannot be read as the config of a built-in plugin", entry), "name a file")
+		}
+		text = string(textfile.Plain(data))
+	}
+	var inline strings.Builder
+	for _, part := range manifest.Split(text) {
+		doc := manifest.Parse(part)
+		if doc.Err != nil {
+			return "", k.refuse(entry, "the config of a plugin is "+doc.Err.Error(), "mend it")
+		}
+		if doc.Data == nil {
+			continue
+		}
+		if kind := manifest.Text(doc.Data, "kind"); doc.Data["apiVersion"] != konfig.BuiltinPluginApiVersion || strings.HasPrefix(kind, "Helm") || strings.HasSuffix(kind, "List") {
+			return "", k.refuse(entry, fmt.Sprintf("the plugin %s would start a program", kind), "use patches, or a built-in transformer")
+		}
+		if err := k.vetFiles(pluginFiles("", doc.Data)...); err != nil {
+			return "", err
+		}
+		inline.WriteString("---\n" + manifest.JSON(doc.Data) + "\n")
+	}
+	return inline.String(), nil
+}
+
+// pluginFiles lists the files that a built-in plugin's config names below key.
+func pluginFiles(key string, value any) []string {
+	isKey := func(names ...string) bool { // kustomize reads keys in any case
+		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, key) })
+	}
+	var refs []string
+	switch value := value.(type) {
+	case string:
+		if isKey("files") {
+			return sources([]string{value})
+		}
+		if isKey("path", "env", "envs", "targetFilePath") || isKey("paths") && !isInline(value) {
+			return []string{value}
+		}
+	case []any:
+		for _, item := range value {
+			refs = append(refs, pluginFiles(key, item)...)
+		}
+	case map[string]any:
+		if isKey("", "replacements") {
+			for _, inner := range slices.Sorted(maps.Keys(value)) {
+				refs = append(refs, pluginFiles(inner, value[inner])...)
+			}
+		}
+	}
+	return refs
+}

@@ -1,0 +1,111 @@
+package credentials
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net/url"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/source/httpget"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
+)
+
+// Repository is what `helm repo add` stored.
+type Repository struct {
+	Name, URL string
+	Login     Login
+	// PassCredentials lets the login go to any host that the repository's index names.
+	PassCredentials bool
+	TLS             TLS
+}
+
+// TLS is a repository's own trust and client certificate.
+type TLS struct {
+	CAFile, CertFile, KeyFile string
+	SkipVerify                bool
+}
+
+func (e Env) helmHome() string {
+	system := below(e.home(), ".config")
+	switch runtime.GOOS {
+	case "darwin":
+		system = below(e.home(), "Library", "Preferences")
+	case "windows":
+		system = e("APPDATA")
+	}
+	return cmp.Or(e("HELM_CONFIG_HOME"), below(cmp.Or(e("XDG_CONFIG_HOME"), system), "helm"))
+}
+
+// Repositories reads Helm's repositories.yaml.
+func (e Env) Repositories() ([]Repository, error) {
+	file := cmp.Or(e("HELM_REPOSITORY_CONFIG"), below(e.helmHome(), "repositories.yaml"))
+	data, err := readOptional(file)
+	if err != nil {
+		return nil, &finding.Problem{Cause: err.Error(), Fix: "make it readable, or point HELM_REPOSITORY_CONFIG at another file"}
+	}
+	root, err := yamlfile.Parse(file, data)
+	if err != nil {
+		return nil, &finding.Problem{File: file, Cause: "Helm's list of repositories is not valid YAML", Fix: "mend or remove it"}
+	}
+	var all []Repository
+	for _, item := range yamlfile.Items(root, "repositories") {
+		text := func(key string) string { return yamlfile.Text(item, key) }
+		all = append(all, Repository{
+			Name:            text("name"),
+			URL:             text("url"),
+			Login:           Login{User: text("username"), Password: text("password")},
+			PassCredentials: text("pass_credentials_all") == "true",
+			TLS:             TLS{text("caFile"), text("certFile"), text("keyFile"), text("insecure_skip_tls_verify") == "true"},
+		})
+	}
+	return all, nil
+}
+
+// Repository returns the repository with the longest URL that u lies below, or the zero Repository.
+func (e Env) Repository(u *url.URL) (Repository, error) {
+	all, err := e.Repositories()
+	var best Repository
+	longest := -1
+	for _, repository := range all {
+		base, err := url.Parse(repository.URL)
+		if err != nil || httpget.Origin(base) != httpget.Origin(u) {
+			continue
+		}
+		if prefix := strings.TrimRight(base.Path, "/"); len(prefix) > longest && strings.HasPrefix(u.Path+"/", prefix+"/") {
+			best, longest = repository, len(prefix)
+			best.Login = cmp.Or(best.Login, FromURL(base))
+		}
+	}
+	return best, err
+}
+
+// TLSConfig trusts the system's authorities, those in SSL_CERT_FILE and those of settings.
+func (e Env) TLSConfig(settings TLS) (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: settings.SkipVerify}
+	// Go reads SSL_CERT_FILE by itself on Linux, but not on macOS or Windows. Like Go, pass over a missing one.
+	for _, file := range []string{e("SSL_CERT_FILE"), settings.CAFile} {
+		if file == "" || file != settings.CAFile && !exists(file) {
+			continue
+		}
+		if config.RootCAs == nil {
+			system, _ := x509.SystemCertPool()
+			config.RootCAs = cmp.Or(system, x509.NewCertPool())
+		}
+		if pem, err := os.ReadFile(file); err != nil || !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, &finding.Problem{File: file, Cause: "no certificate can be read from this file", Fix: "name a PEM file in SSL_CERT_FILE, or in `helm repo add --ca-file`"}
+		}
+	}
+	if settings.CertFile != "" {
+		pair, err := tls.LoadX509KeyPair(settings.CertFile, settings.KeyFile)
+		if err != nil {
+			return nil, &finding.Problem{File: settings.CertFile, Cause: fmt.Sprintf("the client certificate cannot be used: %v", err), Fix: "run `helm repo add` again with --cert-file and --key-file"}
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}

@@ -1,0 +1,94 @@
+// Package versions finds version numbers and digests in lines of text.
+//
+// Invariant: a version matches only whole. 1.2.3 is not in 11.2.3, 1.2.30 or 1.2.3.4.
+package versions
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	token  = regexp.MustCompile(`[0-9a-f]{40,}|\d+(?:\.\d+)+(?:[-+][0-9A-Za-z]+(?:\.\d+)*)*`)
+	digest = regexp.MustCompile(`[0-9a-f]{64}`)
+)
+
+// Move is a version, or a digest, that became another.
+type Move struct{ Old, New string }
+
+// Has reports whether text holds a version or a digest.
+func Has(text string) bool { return token.MatchString(text) }
+
+// HasDigest reports whether text holds a SHA-256 digest.
+func HasDigest(text string) bool { return digest.MatchString(text) }
+
+// Moves returns the versions that differ between two forms of a line, and whether nothing else does.
+func Moves(before, after string) (moves []Move, only bool) {
+	old, now := token.FindAllString(before, -1), token.FindAllString(after, -1)
+	if len(old) != len(now) {
+		return nil, false
+	}
+	for i := range old {
+		if m := (Move{old[i], now[i]}); m.Old != m.New && !slices.Contains(moves, m) {
+			moves = append(moves, m)
+		}
+	}
+	return moves, len(moves) > 0 && slices.Equal(token.Split(before, -1), token.Split(after, -1))
+}
+
+// Index returns where version first stands in text, or -1. Text may follow it, as in 1.2.3-alpine.
+func Index(text, version string) int {
+	for from := 0; version != ""; {
+		i := strings.Index(text[from:], version)
+		if i < 0 {
+			break
+		}
+		start, end := from+i, from+i+len(version)
+		if !endsInNumber(text[:start]) && !startsWithDigit(strings.TrimPrefix(text[end:], ".")) {
+			return start
+		}
+		from = start + 1
+	}
+	return -1
+}
+
+// Apply returns text with the new version wherever the old one stands.
+func (m Move) Apply(text string) string {
+	i := Index(text, m.Old)
+	if i < 0 {
+		return text
+	}
+	return text[:i] + m.New + m.Apply(text[i+len(m.Old):])
+}
+
+// Suffix returns what follows the old version in text as part of one word, such as "-alpine".
+func (m Move) Suffix(text string) string {
+	i := Index(text, m.Old)
+	if i < 0 {
+		return ""
+	}
+	return strings.TrimPrefix(token.FindString(text[i:]), m.Old)
+}
+
+// Bare returns the move without a suffix that both versions have.
+func (m Move) Bare() Move {
+	old, oldSuffix, _ := strings.Cut(m.Old, "-")
+	if now, newSuffix, _ := strings.Cut(m.New, "-"); oldSuffix == newSuffix {
+		return Move{old, now}
+	}
+	return m
+}
+
+// Plain reports whether both versions are numbers alone.
+func (m Move) Plain() bool { return strings.Trim(m.Old+m.New, "0123456789.") == "" }
+
+// Distinct reports whether the old version has three parts, so that an equal one is hardly chance.
+func (m Move) Distinct() bool { return strings.Count(m.Old, ".") >= 2 }
+
+func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }
+
+func endsInNumber(text string) bool {
+	text = strings.TrimSuffix(text, ".")
+	return startsWithDigit(text[max(len(text)-1, 0):])
+}
