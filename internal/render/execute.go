@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -27,9 +26,10 @@ type output struct {
 }
 
 func (r *Result) execute() (outputs []output, err error) {
-	if r.Overrides, err = overrides(r.fsys, r.profile()); err != nil {
+	if r.Overrides, err = overrides(r.FS, r.profile()); err != nil {
 		return nil, err
 	}
+	mergeInto(r.Overrides, copyValue(r.Extra).(map[string]any))
 	if err := r.Source.missingDependency(); err != nil {
 		return nil, err
 	}
@@ -42,12 +42,16 @@ func (r *Result) execute() (outputs []output, err error) {
 	}
 	templates := map[string]*manifest.Template{}
 	outputs = r.index(r.Merged, templates)
+	revision := 1
+	if r.IsUpgrade {
+		revision = 2
+	}
 	files, err := engine.Render(r.Merged, chartutil.Values{
 		"Capabilities": capabilities,
 		"Values":       chartutil.Values(copyValue(r.Values).(map[string]any)), // templates can change them
 		"Release": map[string]any{
 			"Name": r.Release, "Namespace": r.Namespace, "Service": "Helm",
-			"IsInstall": true, "IsUpgrade": false, "Revision": 1,
+			"IsInstall": !r.IsUpgrade, "IsUpgrade": r.IsUpgrade, "Revision": revision,
 		},
 	})
 	if err != nil {
@@ -108,42 +112,18 @@ func (r *Result) capabilities() (*chartutil.Capabilities, error) {
 	return capabilities, nil
 }
 
-// parseAll returns the documents by their text. It parses each distinct section once, the largest first.
-func parseAll(ctx context.Context, outputs []output) map[string]*manifest.Document {
-	sectionsOf, slots := map[string][]string{}, map[string]*manifest.Document{}
-	for _, o := range outputs {
-		if sectionsOf[o.text] == nil {
-			sectionsOf[o.text] = manifest.Sections(o.text)
-		}
-		for _, section := range sectionsOf[o.text] {
-			slots[section] = &manifest.Document{}
-		}
+func (r *Result) render(ctx context.Context) ([]*Object, error) {
+	outputs, err := r.execute()
+	if err != nil {
+		return nil, err
 	}
-	texts := slices.SortedFunc(maps.Keys(slots), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	each(ctx, len(texts), func(i int) { *slots[texts[i]] = *manifest.Parse(texts[i]) })
-	parsed := make(map[string]*manifest.Document, len(sectionsOf))
-	for text, sections := range sectionsOf {
-		docs := make([]*manifest.Document, len(sections))
-		for i, section := range sections {
-			docs[i] = slots[section]
-		}
-		parsed[text] = manifest.Join(text, docs)
-	}
-	return parsed
-}
-
-func (r *Result) collect(outputs []output, parsed map[string]*manifest.Document) ([]*Object, error) {
-	var objects []*Object
-	for _, o := range outputs {
-		doc := parsed[o.text]
-		if doc.Err != nil {
-			return nil, explainSyntax(o, doc.Err)
-		}
-		objects = append(objects, manifest.Objects(o.from, o.text, doc)...)
+	objects, err := r.renderer.parse(ctx, outputs)
+	if err != nil {
+		return nil, err
 	}
 	objects = slices.DeleteFunc(objects, hasUnknownHook)
 	if dir := r.profile().Kustomize; dir != "" {
-		return overlay.Apply(r.fsys, dir, objects)
+		return overlay.Apply(r.FS, dir, objects)
 	}
 	return objects, nil
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -30,6 +31,10 @@ type Source struct {
 	Chart *chart.Chart
 	// places is keyed by a chart's first file, which Helm's copies of it share.
 	places map[*chart.File]place
+	// names holds each chart's own name under the same key, since an alias replaces it in a copy.
+	names map[*chart.File]string
+	// uses says what the chart's files use, once a render has asked.
+	uses func() features
 }
 
 // place is where a chart's files are: in the folder dir, or below inner in the archive dir.
@@ -63,7 +68,23 @@ func (s *Source) place(c *chart.Chart) place { return s.places[c.Raw[0]] }
 
 func (s *Source) template(c *chart.Chart, file *chart.File) *manifest.Template {
 	p := s.place(c).join(file.Name)
-	return &manifest.Template{File: p.dir, Member: p.inner, Source: file.Data, Versions: []string{c.Metadata.Version, c.Metadata.AppVersion}}
+	return &manifest.Template{
+		File: p.dir, Member: p.inner, Source: file.Data, Owner: s.owner(c),
+		Versions: []string{c.Metadata.Version, c.Metadata.AppVersion},
+	}
+}
+
+func (s *Source) owner(c *chart.Chart) manifest.Owner {
+	o := manifest.Owner{
+		Name: s.names[c.Raw[0]], Version: c.Metadata.Version, AppVersion: c.Metadata.AppVersion, Dir: s.place(c).dir,
+	}
+	if c.Name() != o.Name {
+		o.Alias = c.Name()
+	}
+	for ; !c.IsRoot(); c = c.Parent() {
+		o.Keys = slices.Insert(o.Keys, 0, c.Name())
+	}
+	return o
 }
 
 func load(fsys fs.FS, dir string) (*Source, error) {
@@ -71,7 +92,8 @@ func load(fsys fs.FS, dir string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{Files: files, places: map[*chart.File]place{}}
+	s := &Source{Files: files, places: map[*chart.File]place{}, names: map[*chart.File]string{}}
+	s.uses = sync.OnceValue(func() features { return chartFeatures(s.Chart) })
 	if s.Chart, err = s.assemble(files, place{dir: dir}, 0); err != nil {
 		return nil, err
 	}
@@ -105,7 +127,7 @@ func (s *Source) assemble(files tree.Tree, at place, depth int) (*chart.Chart, e
 	if _, ok := files["Chart.yaml"]; !ok { // a requirements.yaml satisfies the loader
 		return nil, explainLoad(files, at, errors.New("no Chart.yaml"))
 	}
-	s.places[c.Raw[0]] = at
+	s.places[c.Raw[0]], s.names[c.Raw[0]] = at, c.Name()
 	for _, entry := range slices.Sorted(maps.Keys(entries)) {
 		if entry[0] == '_' || entry[0] == '.' {
 			continue

@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"helm.sh/helm/v3/pkg/chart"
@@ -29,11 +30,32 @@ type Object = manifest.Object
 // rendered for where the config names none.
 func DefaultKubeVersion() string { return "1.37.0" }
 
-// Result is one render of one chart.
-type Result struct {
+// Input says what to render.
+type Input struct {
+	// FS holds the chart and the files that its profile names.
+	FS fs.FS
+	// Chart needs only its Path.
 	Chart *config.Chart
 	// Profile is nil for the render with default values.
 	Profile *config.Profile
+	// Extra values are merged over the profile's, as a last values file would be.
+	Extra map[string]any
+	// Helm is the major version of Helm that renders; the default is 3.
+	Helm int
+	// IsUpgrade renders revision 2 of the release, as `helm upgrade` does.
+	IsUpgrade bool
+}
+
+// Name returns the profile's name, or "default".
+func (in *Input) Name() string { return in.profile().Name }
+
+func (in *Input) profile() *config.Profile {
+	return cmp.Or(in.Profile, &config.Profile{Name: config.DefaultProfile, Line: in.Chart.Line})
+}
+
+// Result is one render of one chart.
+type Result struct {
+	Input
 	// KubeVersion, Release and Namespace are what was rendered for.
 	KubeVersion, Release, Namespace string
 
@@ -52,27 +74,91 @@ type Result struct {
 	Merged    *chart.Chart
 	Values    map[string]any
 
-	fsys fs.FS
+	renderer        *Renderer
+	upgrade, repeat lazyResult
 }
 
-// Name returns the profile's name, or "default".
-func (r *Result) Name() string { return r.profile().Name }
-
-func (r *Result) profile() *config.Profile {
-	return cmp.Or(r.Profile, &config.Profile{Name: config.DefaultProfile, Line: r.Chart.Line})
-}
+// Kubectl reports whether the objects are plain manifests, which kubectl applies and Helm never sees.
+func (r *Result) Kubectl() bool { return r.Helm == 0 }
 
 // Workloads returns the pods, containers and images of the objects that have any.
 func (r *Result) Workloads() map[*Object]manifest.Workload {
 	return manifest.Workloads(r.Objects, r.Chart.CustomResources, r.Namespace)
 }
 
+// A Renderer parses each document once, however many of its renders give it.
+// The zero value is ready, and safe for concurrent use.
+type Renderer struct {
+	documents sync.Map // from a document's text to its *parsedDocument
+}
+
+// All is [Renderer.All] for a caller that renders only once.
+func All(ctx context.Context, fsys fs.FS, cfg *config.Config) []*Result {
+	return new(Renderer).All(ctx, fsys, cfg)
+}
+
 // All renders every listed chart with its default values and then with each
 // profile, in the config's order. A profile named "default" replaces the former.
-func All(ctx context.Context, fsys fs.FS, cfg *config.Config) []*Result {
+func (rd *Renderer) All(ctx context.Context, fsys fs.FS, cfg *config.Config) []*Result {
+	var jobs []job
+	for i := range cfg.Charts {
+		c := &cfg.Charts[i]
+		source := sync.OnceValues(func() (*Source, error) { return load(fsys, c.Path) })
+		for _, profile := range profiles(c) {
+			jobs = append(jobs, job{Input{FS: fsys, Chart: c, Profile: profile}, source})
+		}
+	}
+	return rd.run(ctx, jobs...)
+}
+
+// Render renders one chart, which no config needs to list.
+func (rd *Renderer) Render(ctx context.Context, in Input) *Result {
+	return rd.run(ctx, job{in, func() (*Source, error) { return load(in.FS, in.Chart.Path) }})[0]
+}
+
+func profiles(c *config.Chart) []*config.Profile {
+	var all []*config.Profile
+	if !slices.ContainsFunc(c.Profiles, func(p config.Profile) bool { return p.Name == config.DefaultProfile }) {
+		all = append(all, nil)
+	}
+	for i := range c.Profiles {
+		all = append(all, &c.Profiles[i])
+	}
+	return all
+}
+
+// job is a render to make. Jobs for one chart share the function that loads it.
+type job struct {
+	Input
+	source func() (*Source, error)
+}
+
+func (rd *Renderer) newResult(in Input) *Result {
+	p := in.profile()
+	in.Helm = cmp.Or(in.Helm, 3)
+	return &Result{
+		Input:       in,
+		KubeVersion: cmp.Or(p.KubeVersion, in.Chart.KubeVersion, DefaultKubeVersion()),
+		Release:     cmp.Or(p.Release, "release-name"),
+		Namespace:   cmp.Or(p.Namespace, "default"),
+		renderer:    rd,
+	}
+}
+
+func (rd *Renderer) run(ctx context.Context, jobs ...job) []*Result {
 	// A running template cannot be stopped, so a cancelled run leaves its work behind.
 	done := make(chan []*Result, 1)
-	go func() { done <- renderAll(ctx, fsys, cfg) }()
+	go func() {
+		results := make([]*Result, len(jobs))
+		each(ctx, len(jobs), func(i int) {
+			r := rd.newResult(jobs[i].Input)
+			if r.Source, r.Err = jobs[i].source(); r.Err == nil {
+				r.Objects, r.Err = r.render(ctx)
+			}
+			results[i] = r
+		})
+		done <- results
+	}()
 	select {
 	case results := <-done:
 		if ctx.Err() == nil {
@@ -80,64 +166,12 @@ func All(ctx context.Context, fsys fs.FS, cfg *config.Config) []*Result {
 		}
 	case <-ctx.Done():
 	}
-	results := plan(fsys, cfg)
-	for _, r := range results {
-		r.Err = ctx.Err()
+	results := make([]*Result, len(jobs))
+	for i, j := range jobs {
+		results[i] = rd.newResult(j.Input)
+		results[i].Err = ctx.Err()
 	}
 	return results
-}
-
-func renderAll(ctx context.Context, fsys fs.FS, cfg *config.Config) []*Result {
-	results := plan(fsys, cfg)
-	each(ctx, len(cfg.Charts), func(i int) {
-		source, err := load(fsys, cfg.Charts[i].Path)
-		for _, r := range results {
-			if r.Chart == &cfg.Charts[i] {
-				r.Source, r.Err = source, err
-			}
-		}
-	})
-	run(ctx, results)
-	return results
-}
-
-func plan(fsys fs.FS, cfg *config.Config) []*Result {
-	var results []*Result
-	for i := range cfg.Charts {
-		c := &cfg.Charts[i]
-		var profiles []*config.Profile
-		if !slices.ContainsFunc(c.Profiles, func(p config.Profile) bool { return p.Name == config.DefaultProfile }) {
-			profiles = append(profiles, nil)
-		}
-		for j := range c.Profiles {
-			profiles = append(profiles, &c.Profiles[j])
-		}
-		for _, profile := range profiles {
-			r := &Result{Chart: c, Profile: profile, fsys: fsys}
-			p := r.profile()
-			r.KubeVersion = cmp.Or(p.KubeVersion, c.KubeVersion, DefaultKubeVersion())
-			r.Release, r.Namespace = cmp.Or(p.Release, "release-name"), cmp.Or(p.Namespace, "default")
-			results = append(results, r)
-		}
-	}
-	return results
-}
-
-// run fills in results whose charts are loaded. All templates run before anything
-// is parsed, so that the distinct documents can be shared out among the cores.
-func run(ctx context.Context, results []*Result) {
-	outputs := make([][]output, len(results))
-	each(ctx, len(results), func(i int) {
-		if r := results[i]; r.Err == nil {
-			outputs[i], r.Err = r.execute()
-		}
-	})
-	parsed := parseAll(ctx, slices.Concat(outputs...))
-	each(ctx, len(results), func(i int) {
-		if r := results[i]; r.Err == nil {
-			r.Objects, r.Err = r.collect(outputs[i], parsed)
-		}
-	})
 }
 
 // each calls do for 0 to n-1 on all cores, until ctx ends.

@@ -18,11 +18,23 @@ type Template struct {
 	Source []byte
 	// Static marks a file in crds/, which Helm installs as it is and keeps out of the manifest.
 	Static bool
+	// Owner is the chart that holds it. It is zero for plain manifests and for what a kustomization adds.
+	Owner Owner
 	// Versions are the version and app version of its chart.
 	Versions []string
 
 	once    sync.Once
 	outline *outline
+}
+
+// Owner is the chart or subchart that a template belongs to.
+type Owner struct {
+	// Name is the name in its Chart.yaml. Alias is empty unless its parent gives it one.
+	Name, Alias, Version, AppVersion string
+	// Dir is its folder in the project, or the archive that holds it.
+	Dir string
+	// Keys lead from the top chart's values to its own. The top chart has none.
+	Keys []string
 }
 
 // Object is one rendered Kubernetes object.
