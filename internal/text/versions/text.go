@@ -1,6 +1,3 @@
-// Package versions finds version numbers and digests in lines of text.
-//
-// Invariant: a version matches only whole. 1.2.3 is not in 11.2.3, 1.2.30 or 1.2.3.4.
 package versions
 
 import (
@@ -37,7 +34,8 @@ func Moves(before, after string) (moves []Move, only bool) {
 	return moves, len(moves) > 0 && slices.Equal(token.Split(before, -1), token.Split(after, -1))
 }
 
-// Index returns where version first stands in text, or -1. Text may follow it, as in 1.2.3-alpine.
+// Index returns where version first stands in text, or -1. It matches only whole: 1.2.3 is not in
+// 11.2.3, 1.2.30 or 1.2.3.4. Text may follow it, as in 1.2.3-alpine.
 func Index(text, version string) int {
 	for from := 0; version != ""; {
 		i := strings.Index(text[from:], version)
