@@ -1,0 +1,139 @@
+package template
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"text/template/parse"
+)
+
+func TestActions(t *testing.T) {
+	for text, want := range map[string]string{
+		`a {{ .x }} b {{- .y -}}`:            "1 .x|1 .y",
+		`{{-3}}{{ 3-}}`:                      "1 -3|1 3-",
+		`{{ "}}" }}{{ '}' }}{{ "\"}}" }}`:    `1 "}}"|1 '}'|1 "\"}}"`,
+		"{{ `a\n{{ end }}` }}\n{{ .x }}":     "1 `a\n{{ end }}`|3 .x",
+		"{{/* {{ if }}\n it's */}}{{ .x }}":  "1 /* {{ if }}\n it's */|2 .x",
+		"{{- /* a */ -}}\r\n{{- end\r\n-}}":  "1 /* a */|2 end",
+		"{{ dict\n{{ .x }}":                  "1 dict|2 .x",
+		"{{ \"never closed }}\n{{ .x }} }} ": "1 \"never closed }}|2 .x",
+		"{{":                                 "1 ",
+	} {
+		var got []string
+		for _, a := range Scan(text).Actions {
+			got = append(got, fmt.Sprint(a.Line, " ", a.Body))
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestBlocks(t *testing.T) {
+	f := Scan(`{{ end }}{{ define "d" }}{{ with .a }}{{ endpoint }}{{ else }}{{ range .b }}{{ end }}{{ end }}{{ end }}`)
+	var got []string
+	for _, a := range f.Actions {
+		got = append(got, fmt.Sprint(a.After.Depth, a.After.Scopes, a.After.Define))
+	}
+	if want := "0 0|1 0d|2 1d|2 1d|2 0d|3 1d|2 0d|1 0d|0 0"; strings.Join(got, "|") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDefinesAndCalls(t *testing.T) {
+	const text = `{{/* define "no" */}}{{ define "a" }}
+{{ if .x }}{{ include "b" . | indent 2 }}{{ end }}{{ "include \"no\"" }}
+{{ end }}
+{{ block "c" . }}{{ template "a" . }}{{ end }}{{ define "open" }}`
+	var got []string
+	for _, d := range Scan(text).Defines() {
+		got = append(got, fmt.Sprintf("%s %d-%d %v %d", d.Name, d.Line, d.LastLine, Calls(d.Actions), len(d.Body(text))))
+	}
+	if want := []string{"a 1-3 [b] 74", "c 4-4 [a] 20", "open 4-4 [] 0"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestMaskKeepsLines(t *testing.T) {
+	if got := Mask("a: {{ f\n \"}}\" }}-x\n{{/* c */}}\n", "_"); got != "a: _\n-x\n_\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestConditions(t *testing.T) {
+	f := Scan(`{{ $on := and .Values.a (not .Values.b) }}{{ if $on }}
+{{ with .Values.m }}
+{{ if eq .kind "x" }}
+{{ else if index $.Values "c-d" }}
+line 5
+{{ else }}
+line 7
+{{ end }}{{ else with .Values.n }}{{ range $k, $v := .list }}{{ if $v.on }}
+line 9
+{{ end }}{{ end }}{{ end }}{{ end }}
+line 11`)
+	const outer = "(and .Values.a (not .Values.b))=true "
+	for line, want := range map[int]string{
+		1:  "",
+		5:  outer + `.Values.m=true (eq .Values.m.kind "x")=false .Values.c-d=true `,
+		7:  outer + `.Values.m=true (eq .Values.m.kind "x")=false .Values.c-d=false `,
+		9:  outer + ".Values.m=false .Values.n=true .Values.n.list=true .Values.n.list.*.on=true ",
+		11: "",
+	} {
+		got := ""
+		for _, c := range f.Conditions(line) {
+			got += fmt.Sprintf("%s=%t ", c.Expr, c.Holds)
+		}
+		if got != want {
+			t.Errorf("line %d: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestReads(t *testing.T) {
+	const helpers = `{{ define "port" }}{{ .config.port }}{{ $.root.Release.Name }}{{ .other.x }}{{ end }}
+{{ define "loop" }}{{ include "loop" .next }}{{ end }}{{ define "unused" }}{{ .Values.unused }}{{ end }}`
+	for text, want := range map[string]string{
+		`{{ with .Values.m }}{{ .a }}{{ $.Values.b }}{{ else }}{{ .Values.c }}{{ end }}`: ".Values.m .Values.m.a .Values.b .Values.c",
+		`{{ $m := .Values.m | default dict }}{{ $m.a }}{{ ($m.b).c }}`:                   ".Values.m .Values.m.a .Values.m.b.c",
+		`{{ if true }}{{ $m := .Values.m }}{{ end }}{{ $m.a }}`:                          ".Values.m ?",
+		`{{ $m := .Values.m }}{{ $m = .Values.n }}{{ $m.a }}{{ $z }}`:                    ".Values.m .Values.n ? $z",
+		`{{ include "port" (dict "config" .Values.m "root" $) }}`:                        ".Values.m.port .Release.Name .other.x . .Values.m",
+	} {
+		var got []string
+		for _, r := range Reads(map[string]*File{"_h.tpl": Scan(helpers), "t.yaml": Scan(text)}) {
+			got = append(got, r.Value.String())
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+	reads := Reads(map[string]*File{"_h.tpl": Scan(helpers), "t.yaml": Scan("\n{{ include `loop` . }}")})
+	if first := reads[0]; len(reads) > 2*maxArguments || first.File != "_h.tpl" || reads[len(reads)-2].Caller.Line != 2 {
+		t.Errorf("got %d reads, the first in %s", len(reads), first.File)
+	}
+}
+
+// FuzzScan holds the scanner to text/template: the text between the actions is the same.
+func FuzzScan(f *testing.F) {
+	f.Add("a {{- /* }} */ -}} b {{ print \"}}\" '}' `\n}}` }} c")
+	f.Add(`{{ $a := list . . }}{{ range $i, $b := $a }}{{ (index $b "c").d }}{{ else }}{{ end }}`)
+	f.Add(`{{ else }}{{ ((( | := }}{{ define`)
+	f.Fuzz(func(t *testing.T, text string) {
+		scanned := Scan(text)
+		Reads(map[string]*File{"t": scanned})
+		scanned.Conditions(2)
+		trees, err := Parse("t", text)
+		if err != nil || len(trees) != 1 || trees["t"] == nil {
+			return
+		}
+		for _, node := range trees["t"].Root.Nodes {
+			at := int(node.Position())
+			inside := slices.ContainsFunc(scanned.Actions, func(a Action) bool { return a.Start <= at && at < a.End })
+			if inside == (node.Type() == parse.NodeText) {
+				t.Errorf("%q at offset %d is on the wrong side of the braces", node, at)
+			}
+		}
+	})
+}
