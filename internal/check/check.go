@@ -1,116 +1,65 @@
-// Package check judges rendered charts.
+// Package check holds every check, each as one value in the table of [All].
 //
 // Invariants:
-//   - Every finding of every wanted check comes in one run, with its fix, in a fixed order.
+//   - A check only reads. What several checks need, such as the renders, is computed once.
+//   - Every finding of every chosen check comes in one run, with its fix, in a fixed order.
 //   - What several renders of a chart have in common is said once.
-//   - A render that fails is one finding; checks that need its objects pass over it.
+//   - A render that fails is one finding; checks that need its objects skip it.
 package check
 
 import (
-	"context"
-	"io/fs"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/chartkit/chartkit/internal/generate/crds"
-	"github.com/chartkit/chartkit/internal/project/config"
-	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
-// subject is one chart with all its renders.
-type subject struct {
-	fsys    fs.FS
-	cfg     *config.Config
-	chart   *config.Chart
-	results []*render.Result
-	// source is nil where the chart does not load; then only the render check runs.
-	source *render.Source
+// Check is one kind of finding, and the code that looks for it.
+type Check struct {
+	// Name is a public contract: users write it in chartkit.yaml and in scripts.
+	Name string
+	// Summary is one line for lists. Help says why a finding matters, and how it is fixed.
+	Summary, Help string
+	Default       finding.Severity
+	Reads         Input
+	// ErrorWhenNew marks a check that is only a warning by default so that existing projects keep passing.
+	// What a bump newly brings in is an error, and init makes the check an error in a new config.
+	ErrorWhenNew bool
+	// Run returns the findings. It may leave their Check and Severity empty.
+	Run func(*Pass) []finding.Finding
 }
 
-// Charts runs the checks that want admits on the results of [render.All].
-func Charts(ctx context.Context, fsys fs.FS, cfg *config.Config, results []*render.Result, want func(check string) bool) []finding.Finding {
-	checks := map[string]func(*subject) []finding.Finding{
-		finding.Render:      (*subject).render,
-		finding.Values:      (*subject).values,
-		finding.Expect:      (*subject).expect,
-		finding.CRDs:        (*subject).crds,
-		finding.CRDSize:     (*subject).crdSize,
-		finding.ReleaseSize: (*subject).releaseSize,
-		finding.RemovedAPI:  (*subject).removedAPI,
-		finding.UnusedValue: (*subject).unusedValue,
-	}
-	var (
-		all     []finding.Finding
-		mu      sync.Mutex
-		running sync.WaitGroup
-	)
-	for _, s := range subjects(fsys, cfg, results) {
-		for name, check := range checks {
-			if !want(name) || ctx.Err() != nil || s.source == nil && name != finding.Render {
-				continue
-			}
-			running.Go(func() {
-				found := check(s)
-				mu.Lock()
-				defer mu.Unlock()
-				for _, f := range found {
-					f.Check = name
-					all = append(all, f)
-				}
-			})
-		}
-	}
-	running.Wait()
-	return finding.Sorted(all)
+// Input is what a check looks at, which decides the commands that can run it.
+type Input int
+
+const (
+	// Files are the project's files, with its lock and patches.
+	Files Input = iota
+	// Renders are the charts and their renders.
+	Renders
+	// TwoVersions are the charts and their renders, before and after a change.
+	TwoVersions
+	// Patches are the patches of a bump, before and after they were carried.
+	Patches
+)
+
+// Reading returns the checks that look at one of the inputs, in the order of the table.
+func Reading(inputs ...Input) []Check {
+	return slices.DeleteFunc(All(), func(c Check) bool { return !slices.Contains(inputs, c.Reads) })
 }
 
-func subjects(fsys fs.FS, cfg *config.Config, results []*render.Result) []*subject {
-	var all []*subject
-	for i, r := range results {
-		if i == 0 || r.Chart != results[i-1].Chart {
-			all = append(all, &subject{fsys: fsys, cfg: cfg, chart: r.Chart, source: r.Source})
-		}
-		last := all[len(all)-1]
-		last.results = append(last.results, r)
+// OfVerify returns the checks that need just one version of the project.
+func OfVerify() []Check { return Reading(Files, Renders) }
+
+// Names returns the names of checks.
+func Names(checks []Check) []string {
+	names := make([]string, len(checks))
+	for i, c := range checks {
+		names[i] = c.Name
 	}
-	return all
+	return names
 }
 
-// inRenders runs check on each render and merges equal findings. One that the
-// default render does not have names the profiles that have it.
-func (s *subject) inRenders(check func(*render.Result) []finding.Finding) []finding.Finding {
-	var merged []finding.Finding
-	profiles := map[finding.Finding][]string{}
-	for _, r := range s.results {
-		for _, f := range check(r) {
-			if profiles[f] == nil {
-				merged = append(merged, f)
-			}
-			profiles[f] = append(profiles[f], r.Name())
-		}
-	}
-	for i, f := range merged {
-		switch names := slices.Compact(profiles[f]); {
-		case slices.Contains(names, config.DefaultProfile):
-		case len(names) == 1:
-			merged[i].Message += " (profile " + names[0] + ")"
-		default:
-			merged[i].Message += " (profiles " + strings.Join(names, ", ") + ")"
-		}
-	}
-	return merged
-}
-
-// about starts a finding at the template of an object, as near to the field as it can.
-func about(o *render.Object, message, fix string, field ...string) finding.Finding {
-	return finding.Finding{File: o.File, Line: o.Line(field...), Subject: o.Name, Message: o.String() + " " + message, Fix: fix}
-}
-
-func (s *subject) crds() []finding.Finding {
-	if s.chart.CRDs == "" {
-		return nil
-	}
-	return crds.Check(s.fsys, s.cfg, s.results)
+// RaisedByInit returns the names of the checks that init makes errors in a new config.
+func RaisedByInit() []string {
+	return Names(slices.DeleteFunc(All(), func(c Check) bool { return !c.ErrorWhenNew }))
 }

@@ -1,21 +1,27 @@
 package check
 
 import (
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"testing"
 
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/render/rendertest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
-func everything(string) bool { return true }
-
 func verify(t *testing.T, archive string) []finding.Finding {
 	t.Helper()
 	fsys, cfg := rendertest.Project(t, archive)
-	return Charts(t.Context(), fsys, cfg, render.All(t.Context(), fsys, cfg), everything)
+	return run(t, fsys, cfg, Reading(Renders)...)
+}
+
+func run(t testing.TB, fsys fs.FS, cfg *config.Config, checks ...Check) []finding.Finding {
+	t.Helper()
+	pass := &Pass{Snapshot: NewSnapshot(t.Context(), new(render.Renderer), fsys, cfg), Context: t.Context()}
+	return Judge(cfg, pass.Run(checks))
 }
 
 // cases holds, by name, a project and then its findings.
@@ -187,7 +193,6 @@ db:
 
 func TestOnlyWantedChecksRun(t *testing.T) {
 	fsys, cfg := rendertest.Project(t, "crds: absent"+template+"kind: A")
-	results := render.All(t.Context(), fsys, cfg)
-	rendertest.Want(t, Charts(t.Context(), fsys, cfg, results, everything), "crds chartkit.yaml", "render app")
-	rendertest.Want(t, Charts(t.Context(), fsys, cfg, results, func(check string) bool { return check == finding.Render }), "render app")
+	rendertest.Want(t, run(t, fsys, cfg, crdsCheck(), renderCheck()), "crds chartkit.yaml", "render app")
+	rendertest.Want(t, run(t, fsys, cfg, renderCheck()), "render app")
 }

@@ -10,6 +10,16 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
+func crdSizeCheck() Check {
+	return Check{
+		Name: finding.CRDSize, Default: finding.Warning, Reads: Renders,
+		Summary: "CRDs fit client-side kubectl apply",
+		Help: "Client-side kubectl apply stores the object in an annotation of at most 256 KiB. " +
+			"Install the CRD with Helm or `kubectl apply --server-side`.",
+		Run: eachChart((*subject).crdSize),
+	}
+}
+
 const (
 	// annotationLimit is what all annotations of an object may total.
 	annotationLimit = 262_144

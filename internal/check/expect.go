@@ -8,6 +8,16 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
+func expectCheck() Check {
+	return Check{
+		Name: finding.Expect, Default: finding.Error, Reads: Renders,
+		Summary: "Rendered objects meet the expect rules",
+		Help: "An object breaks a rule in chartkit.yaml, or a rule matches nothing. " +
+			"Change the template, its values or the rule.",
+		Run: eachChart((*subject).expect),
+	}
+}
+
 // expect holds a profile's rules against its render, and the chart's against all
 // renders. Those need match in just one, since a profile may turn their objects off.
 func (s *subject) expect() []finding.Finding {

@@ -19,6 +19,16 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
+func releaseSizeCheck() Check {
+	return Check{
+		Name: finding.ReleaseSize, Default: finding.Error, Reads: Renders,
+		Summary: "The release fits Helm's size limits",
+		Help: "Helm stores a release in a Secret of at most 1 MiB. " +
+			"List unneeded files in .helmignore, or move large ones into a subchart.",
+		Run: eachChart((*subject).releaseSize),
+	}
+}
+
 const (
 	// secretLimit is the most that a Secret holds; from nearLimit on, the headroom is worth a warning.
 	secretLimit = 1 << 20

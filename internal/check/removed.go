@@ -12,6 +12,15 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
+func removedAPICheck() Check {
+	return Check{
+		Name: finding.RemovedAPI, Default: finding.Warning, Reads: Renders,
+		Summary: "The Kubernetes version serves every rendered API",
+		Help:    "The profile's Kubernetes version no longer serves this apiVersion. Move the object to its successor.",
+		Run:     eachChart((*subject).removedAPI),
+	}
+}
+
 // removal is the first Kubernetes 1.x that does not serve an API, and the apiVersion to move to.
 type removal struct {
 	minor     int

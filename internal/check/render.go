@@ -10,6 +10,16 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
+func renderCheck() Check {
+	return Check{
+		Name: finding.Render, Default: finding.Error, Reads: Renders,
+		Summary: "Every profile renders valid, distinct objects",
+		Help: "A template fails, or gives something that is no Kubernetes object. " +
+			"Fix the template, or give the profile the value that it needs.",
+		Run: func(p *Pass) []finding.Finding { return inParallel(p.subjects(), (*subject).render) },
+	}
+}
+
 func (s *subject) render() []finding.Finding {
 	return s.inRenders(func(r *render.Result) []finding.Finding {
 		found := finding.FromError(finding.Render, path.Join(s.chart.Path, "Chart.yaml"), "run the command again", r.Err)

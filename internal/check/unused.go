@@ -19,6 +19,16 @@ import (
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
+func unusedValueCheck() Check {
+	return Check{
+		Name: finding.UnusedValue, Default: finding.Warning, Reads: Renders,
+		Summary: "Every override is a key that the subchart uses",
+		Help: "The subchart neither defines nor reads this key, as when upstream renames it. " +
+			"Remove it, or move it to the key that took its place.",
+		Run: eachChart((*subject).unusedValue),
+	}
+}
+
 // unusedValue looks at what the chart's values.yaml and its profiles give to subcharts.
 func (s *subject) unusedValue() []finding.Finding {
 	if len(s.source.Chart.Dependencies()) == 0 {

@@ -17,6 +17,15 @@ import (
 	"github.com/chartkit/chartkit/pkg/schema"
 )
 
+func valuesCheck() Check {
+	return Check{
+		Name: finding.Values, Default: finding.Error, Reads: Renders,
+		Summary: "Defaults, CI values and profiles pass the schemas",
+		Help:    "Helm would refuse these values. Change the value, or let the schema allow it.",
+		Run:     eachChart((*subject).values),
+	}
+}
+
 const schemaFile = "values.schema.json"
 
 // values validates what Helm would: the merged values against the chart's schema,

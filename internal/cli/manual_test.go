@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/cli"
 	"github.com/chartkit/chartkit/internal/project/config"
-	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -139,9 +139,9 @@ func TestTheManualAndTheProgramNameTheSameThings(t *testing.T) {
 			}
 		}
 	}
-	for _, check := range finding.Checks() {
-		if !strings.Contains(pages["docs/checks.md"], "`"+check.Name+"`") {
-			t.Errorf("docs/checks.md lacks %s", check.Name)
+	for _, name := range check.Names(check.All()) {
+		if !strings.Contains(pages["docs/checks.md"], "`"+name+"`") {
+			t.Errorf("docs/checks.md lacks %s", name)
 		}
 	}
 	schema, err := os.ReadFile(filepath.Join(repository, "chartkit.schema.json"))

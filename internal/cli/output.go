@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
@@ -25,11 +26,18 @@ func (a *app) print(r *report.Report) error {
 	case "github":
 		return r.GitHub(a.stdout, a.folderInRepository())
 	case "sarif":
-		return r.SARIF(a.stdout, a.folderInRepository(), a.version)
+		return r.SARIF(a.stdout, a.folderInRepository(), a.version, rules())
 	case "markdown":
 		return r.Markdown(a.stdout)
 	}
 	return r.Text(a.stdout, isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "")
+}
+
+func rules() (all []report.Rule) {
+	for _, c := range check.All() {
+		all = append(all, report.Rule{Name: c.Name, Summary: c.Summary, Help: c.Help, Default: c.Default})
+	}
+	return all
 }
 
 // complain writes each line of text to stderr.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/cli"
 	"github.com/chartkit/chartkit/internal/report"
-	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // releases returns the folders of testdata/releases, one for each release.
@@ -41,11 +41,8 @@ func TestNamesOfEarlierReleasesAreKept(t *testing.T) {
 		"format": func(words []string) bool {
 			return slices.Contains(completions(t, words[0], "--format", ""), words[1])
 		},
-		"json": func(words []string) bool { return slices.Contains(fields, strings.Join(words, " ")) },
-		"check": func(words []string) bool {
-			_, known := finding.Lookup(words[0])
-			return known
-		},
+		"json":  func(words []string) bool { return slices.Contains(fields, strings.Join(words, " ")) },
+		"check": func(words []string) bool { return slices.Contains(check.Names(check.All()), words[0]) },
 	}
 	for _, dir := range releases(t) {
 		contract, err := os.ReadFile(filepath.Join(dir, "contract.list"))

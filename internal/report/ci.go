@@ -46,15 +46,19 @@ func printableLines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
+// Rule describes a check to a code scanning service.
+type Rule struct {
+	Name, Summary, Help string
+	Default             finding.Severity
+}
+
 // SARIF writes a SARIF 2.1.0 log, with files named as for [Report.GitHub].
-func (r *Report) SARIF(w io.Writer, folder, version string) error {
+func (r *Report) SARIF(w io.Writer, folder, version string, checks []Rule) error {
 	type object = map[string]any
 	levels := map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Info: "note"}
 	var rules []object
-	for _, check := range finding.Checks() {
-		if !check.OnBump {
-			rules = append(rules, object{"id": check.Name, "shortDescription": object{"text": check.Summary}, "defaultConfiguration": object{"level": levels[check.Default]}})
-		}
+	for _, check := range checks {
+		rules = append(rules, object{"id": check.Name, "shortDescription": object{"text": check.Summary}, "defaultConfiguration": object{"level": levels[check.Default]}})
 	}
 	// In a SARIF message, [text](target) is a link and {0} a placeholder.
 	literal := strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")

@@ -66,7 +66,9 @@ func TestSARIF(t *testing.T) {
 			}
 		}
 	}
-	if err := json.Unmarshal([]byte(written(t, func(w io.Writer) error { return awkward().SARIF(w, ".", "1.0.0") })), &log); err != nil {
+	if err := json.Unmarshal([]byte(written(t, func(w io.Writer) error {
+		return awkward().SARIF(w, ".", "1.0.0", []report.Rule{{Name: finding.Vendor, Summary: "a", Help: "b", Default: finding.Error}})
+	})), &log); err != nil {
 		t.Fatal(err)
 	}
 	result := log.Runs[0].Results[0]

@@ -32,7 +32,7 @@ func (r *run) keepOutOfPackages() {
 	for _, v := range r.Config.Vendor {
 		own = append(own, v.Patches)
 	}
-	for _, chart := range r.ownCharts() {
+	for _, chart := range r.Config.OwnCharts() {
 		var lines []string
 		for _, name := range own {
 			if config.Within(name, chart.Path) {

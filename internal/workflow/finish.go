@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/pins"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
@@ -169,6 +170,6 @@ func (r *run) summarise(dryRun bool) {
 		r.report.Summary = files + " changed"
 	}
 	if r.report.Bump != nil {
-		r.report.Summary += "; " + tally(r.Config.Judge(r.report.Findings), "all checks pass")
+		r.report.Summary += "; " + tally(check.Judge(r.Config, r.report.Findings), "all checks pass")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/chart/dependency"
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
@@ -139,7 +140,7 @@ func (r *run) freeName(name, parent string) string {
 
 // proposePins writes the pins that already hold: all, or those of one vendor entry.
 func (r *run) proposePins(ctx context.Context, only string) error {
-	proposed := withImages(r.pins(), render.All(ctx, r.Files, r.Config)).Propose()
+	proposed := check.WithImages(r.pins(), render.All(ctx, r.Files, r.Config)).Propose()
 	for _, name := range slices.Sorted(maps.Keys(proposed)) {
 		if only != "" && !slices.Contains(proposed[name], config.Place{Vendor: only}) {
 			continue

@@ -10,6 +10,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/chartkit/chartkit/internal/chart/dependency"
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/pins"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
@@ -161,7 +162,7 @@ func (r *run) follow(ctx context.Context, p *plan, name string) error {
 	}
 	places := r.pins()
 	if r.Config.Pins[pin][0].Image != "" {
-		places = withImages(places, render.All(ctx, r.Files, r.Config))
+		places = check.WithImages(places, render.All(ctx, r.Files, r.Config))
 	}
 	version, err := places.Reference(pin)
 	if err != nil {

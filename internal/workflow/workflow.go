@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
@@ -35,11 +36,14 @@ func within(ctx context.Context, env project.Env, access project.Access, work fu
 		return nil, err
 	}
 	defer p.Close()
+	if err := check.ValidateSettings(p.Config); err != nil {
+		return nil, err
+	}
 	r := &run{p, &report.Report{}}
 	if err := work(r); err != nil {
 		return nil, err
 	}
-	r.report.Findings = r.Config.Judge(r.report.Findings)
+	r.report.Findings = check.Judge(r.Config, r.report.Findings)
 	r.report.OK = r.report.Error == "" && !finding.Failed(r.report.Findings)
 	return r.report, nil
 }

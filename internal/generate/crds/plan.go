@@ -109,7 +109,7 @@ func fits(generated *manifest.Object, file string) bool {
 }
 
 func (s *set) excused(name, file string) bool {
-	return len(s.cfg.Judge([]finding.Finding{{Check: finding.CRDs, File: file, Subject: name}})) == 0
+	return s.cfg.Ignores(finding.Finding{Check: finding.CRDs, File: file, Subject: name})
 }
 
 // encode gives text the line endings and encoding of original; it is nil if no document is left.

@@ -70,7 +70,7 @@ func Parse(data []byte) (*Config, error) {
 	for i := range c.Charts {
 		errs = append(errs, c.Charts[i].complete())
 	}
-	errs = append(errs, c.completePins(), c.validateChecks())
+	errs = append(errs, c.completePins())
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}

@@ -42,25 +42,24 @@ func TestSetKeepsTheSpellingOfVersionsAndDates(t *testing.T) {
 func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 	second := "  - {name: b, source: ../b.tgz, version: 1, "
 	for text, want := range map[string]string{
-		"":                                       ":1: the file has no version",
-		"version: 2\nfuture: true\n":             `:1: format version "2" is unknown`,
-		"version: 1\nvendors: []\n":              `:2: unknown key "vendors"; the nearest known key is "vendor"`,
-		"version: 1\nvendor: {name: a}\n":        ":2: vendor must be a list",
-		"version: 1\ncharts: []\ncharts: []\n":   `:3: key "charts" repeats line 2`,
-		"version: 1\nchecks:\n  crd-sise: off\n": `:3: unknown check "crd-sise"; did you mean "crd-size"?`,
-		"version: 1\nchecks:\n  pin: loud\n":     `:3: pin cannot be "loud"`,
-		entry("stamp: x"):                        ":3: an item of vendor has no path",
-		entry("path: a, ref: {version}"):         ":3: ref must be text; put quotes around it",
-		entry("path: a, extend: maybe"):          "write true or false",
-		entry("path: a, stamp: ../x"):            ":3: stamp:",
-		entry("path: /etc"):                      "not a path inside",
-		entry("path: 'C:/x'"):                    "not a path inside",
-		entry("path: .git/hooks"):                ".git folder",
-		entry("path: ."):                         "overlaps chartkit.yaml",
-		entry("path: .chartkit/a"):               "overlaps .chartkit",
-		entry("path: Patches"):                   "overlaps the patches of a",
-		entry("path: a, patches: a/patches"):     "overlaps the patches of a",
-		entry("path: a, patches: ."):             "overlaps the patches of a",
+		"":                                     ":1: the file has no version",
+		"version: 2\nfuture: true\n":           `:1: format version "2" is unknown`,
+		"version: 1\nvendors: []\n":            `:2: unknown key "vendors"; the nearest known key is "vendor"`,
+		"version: 1\nvendor: {name: a}\n":      ":2: vendor must be a list",
+		"version: 1\ncharts: []\ncharts: []\n": `:3: key "charts" repeats line 2`,
+		"version: 1\nchecks:\n  pin: loud\n":   `:3: pin cannot be "loud"`,
+		entry("stamp: x"):                      ":3: an item of vendor has no path",
+		entry("path: a, ref: {version}"):       ":3: ref must be text; put quotes around it",
+		entry("path: a, extend: maybe"):        "write true or false",
+		entry("path: a, stamp: ../x"):          ":3: stamp:",
+		entry("path: /etc"):                    "not a path inside",
+		entry("path: 'C:/x'"):                  "not a path inside",
+		entry("path: .git/hooks"):              ".git folder",
+		entry("path: ."):                       "overlaps chartkit.yaml",
+		entry("path: .chartkit/a"):             "overlaps .chartkit",
+		entry("path: Patches"):                 "overlaps the patches of a",
+		entry("path: a, patches: a/patches"):   "overlaps the patches of a",
+		entry("path: a, patches: ."):           "overlaps the patches of a",
 
 		entry("path: a") + second + "path: a/b}\n":                     "overlaps the tree of b",
 		entry("path: a") + second + "path: b, patches: patches/a}\n":   "share the patch folder",
@@ -73,23 +72,6 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		if _, err := config.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngot %v, want %q", text, err, want)
 		}
-	}
-}
-
-func TestJudge(t *testing.T) {
-	c, err := config.Parse([]byte("version: '1'\nchecks:\n  pin: off\n  docs: warning\n  unused-value: {severity: error, ignore: [a.b]}\n"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var got []string
-	for _, f := range c.Judge([]finding.Finding{
-		{Check: finding.Pin}, {Check: finding.Docs}, {Check: finding.Docs}, {Check: finding.Vendor},
-		{Check: finding.UnusedValue, Subject: "a.b.c"}, {Check: finding.UnusedValue, Subject: "a.bc"},
-	}) {
-		got = append(got, f.Check+" "+string(f.Severity)+" "+f.Subject)
-	}
-	if want := []string{"vendor error ", "docs warning ", "unused-value error a.bc"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

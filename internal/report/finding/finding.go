@@ -20,7 +20,7 @@ const (
 	Off     Severity = "off"
 )
 
-// Finding is one thing to mend or to know. Its JSON form is a public contract.
+// Finding is one thing to fix or to know. Its JSON form is a public contract.
 type Finding struct {
 	Check string `json:"check"`
 	// Severity may be left empty by a check: the config or the default fills it.
@@ -31,7 +31,7 @@ type Finding struct {
 	Line int `json:"line"`
 	// Message is one line.
 	Message string `json:"message"`
-	// Fix is the command or edit that mends it.
+	// Fix is the command or edit that fixes it.
 	Fix string `json:"fix"`
 	// Detail is preformatted text, such as a short diff.
 	Detail string `json:"detail,omitempty"`
@@ -39,6 +39,8 @@ type Finding struct {
 	Rule string `json:"rule,omitempty"`
 	// Subject is the object name or values key that `ignore` can excuse.
 	Subject string `json:"subject,omitempty"`
+	// Version is that of the chart that owns the subject, so that `ignore` can excuse NAME@VERSION.
+	Version string `json:"version,omitempty"`
 }
 
 // Failed reports whether any finding is an error.
@@ -51,7 +53,7 @@ func Sorted(findings []Finding) []Finding {
 	sorted := slices.Clone(findings)
 	slices.SortFunc(sorted, func(a, b Finding) int {
 		return cmp.Or(
-			cmp.Compare(checkIndex(a.Check), checkIndex(b.Check)),
+			cmp.Compare(a.Check, b.Check),
 			cmp.Compare(a.File, b.File),
 			cmp.Compare(a.Line, b.Line),
 			cmp.Compare(a.Message, b.Message),

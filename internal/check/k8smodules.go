@@ -1,0 +1,16 @@
+package check
+
+import (
+	"github.com/chartkit/chartkit/internal/pins/gomod"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+func k8sModulesCheck() Check {
+	return Check{
+		Name: finding.K8sModules, Default: finding.Warning, Reads: Files,
+		Summary: "Kubernetes Go modules are in step",
+		Help: "The k8s.io modules are released together, and each controller-runtime is tested with one release " +
+			"of them. Move them to one release.",
+		Run: func(p *Pass) []finding.Finding { return gomod.CheckKubernetes(p.Files, p.Project.Config) },
+	}
+}

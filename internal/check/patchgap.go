@@ -1,0 +1,13 @@
+package check
+
+import "github.com/chartkit/chartkit/internal/report/finding"
+
+func patchGapCheck() Check {
+	return Check{
+		Name: finding.PatchGap, Default: finding.Warning, Reads: Patches,
+		Summary: "A patch may no longer do all that it did",
+		Help: "Upstream added something like what the patch changes everywhere else, or moved what it relies on. " +
+			"Make the edit if it is needed, and capture it into the patch.",
+		Run: notes(finding.PatchGap),
+	}
+}

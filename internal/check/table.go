@@ -1,0 +1,27 @@
+package check
+
+// All is the table of checks, in the order of the output.
+func All() []Check {
+	return []Check{
+		patchConflictCheck(),
+		patchGapCheck(),
+		patchExtendedCheck(),
+		patchResolvedCheck(),
+		patchAbsorbedCheck(),
+		staleOverrideCheck(),
+		vendorCheck(),
+		dependencyCheck(),
+		schemaCheck(),
+		docsCheck(),
+		crdsCheck(),
+		valuesCheck(),
+		renderCheck(),
+		pinCheck(),
+		expectCheck(),
+		releaseSizeCheck(),
+		crdSizeCheck(),
+		k8sModulesCheck(),
+		unusedValueCheck(),
+		removedAPICheck(),
+	}
+}

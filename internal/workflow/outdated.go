@@ -1,0 +1,57 @@
+package workflow
+
+import (
+	"context"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/source"
+)
+
+// Outdated asks the sources of the named entries, or of all, for newer releases.
+// A source that cannot answer fails the run, but hides no other's answer.
+func Outdated(ctx context.Context, env project.Env, names []string) (*report.Report, error) {
+	return within(ctx, env, project.Read, func(r *run) error {
+		chosen, err := r.entries(names)
+		if err != nil {
+			return err
+		}
+		r.report.Outdated, err = each(chosen, func(v *config.Vendor) (report.Outdated, error) { return r.outdated(ctx, v) })
+		if err != nil {
+			r.report.Error = err.Error()
+		} else if len(chosen) == 0 {
+			r.report.Summary = nothingVendored
+		}
+		for _, row := range r.report.Outdated {
+			if row.Error != "" && err == nil {
+				env.Notify(row.Error)
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+func (r *run) outdated(ctx context.Context, v *config.Vendor) (report.Outdated, error) {
+	row := report.Outdated{Name: v.Name, Version: v.Version}
+	versions, err := r.Sources.Versions(ctx, v)
+	if err != nil {
+		if row.Error = err.Error(); source.Unlisted(v) {
+			return row, nil // that is how it is set up, and no fault of this run
+		}
+		return row, err
+	}
+	current, unordered := semver.NewVersion(v.Version)
+	for _, version := range versions {
+		candidate, err := semver.NewVersion(version)
+		if err != nil || candidate.Prerelease() != "" || unordered == nil && !candidate.GreaterThan(current) {
+			continue
+		}
+		if row.Latest = version; unordered == nil && candidate.Major() == current.Major() && candidate.Minor() == current.Minor() {
+			row.Patch = version
+		}
+	}
+	return row, nil
+}
