@@ -107,6 +107,7 @@ func (b *Bump) lists() []list {
 	for _, move := range b.Vendor {
 		lists = append(lists, list{"Values of " + move.Name, slices.Concat(
 			labelled("orphaned", move.Values.Orphaned), labelled("reshaped", move.Values.Reshaped),
+			labelled("changed ", defaultLines(move.Values.Changed)),
 			labelled("removed ", move.Values.Removed), labelled("added   ", move.Values.Added))})
 	}
 	for _, o := range b.Objects {
@@ -137,4 +138,18 @@ func labelled(label string, keys []string) []string {
 		items[i] = label + " " + key
 	}
 	return items
+}
+
+// defaultLines puts the overridden defaults first, since no render shows them.
+func defaultLines(changes []DefaultChange) []string {
+	var overridden, others []string
+	for _, c := range changes {
+		line := fmt.Sprintf("%s: %s → %s", c.Key, c.From, c.To)
+		if c.OverriddenIn == "" {
+			others = append(others, line)
+		} else {
+			overridden = append(overridden, fmt.Sprintf("%s (%s sets %s)", line, c.OverriddenIn, c.Override))
+		}
+	}
+	return append(overridden, others...)
 }

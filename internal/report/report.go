@@ -67,6 +67,18 @@ type ValueChanges struct {
 	Removed  []string `json:"removed,omitempty"`
 	Reshaped []string `json:"reshaped,omitempty"`
 	Orphaned []string `json:"orphaned,omitempty"`
+	// Changed lists the keys that have another default.
+	Changed []DefaultChange `json:"changed,omitempty"`
+}
+
+// DefaultChange is a key of values.yaml with a new default. The values are text for display, without secrets.
+type DefaultChange struct {
+	Key  string `json:"key"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Override is the project's own value, which hides the change from every render, and OverriddenIn its file.
+	Override     string `json:"override,omitempty"`
+	OverriddenIn string `json:"overriddenIn,omitempty"`
 }
 
 // PinMove is a pin's new version, and the files that were edited for it.
@@ -99,6 +111,18 @@ type Status struct {
 	State   string   `json:"state"`
 	Patches []string `json:"patches,omitempty"`
 	Edited  []string `json:"edited,omitempty"`
+	// Effects is filled in by `status NAME`.
+	Effects []PatchEffect `json:"effects,omitempty"`
+}
+
+// PatchEffect is what one patch does to the rendered objects.
+type PatchEffect struct {
+	Name  string   `json:"name"`
+	Files []string `json:"files,omitempty"`
+	// State is effective, conditional, needed, none or unknown. Note says the same in a sentence.
+	State   string   `json:"state"`
+	Note    string   `json:"note"`
+	Changes []string `json:"changes,omitempty"`
 }
 
 // Outdated compares a vendored version with its source. An empty version means none is newer.

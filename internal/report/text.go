@@ -95,6 +95,10 @@ func (t *textWriter) status(trees []Status) {
 		if len(s.Edited) > 0 {
 			t.list(list{"Uncaptured edits in " + s.Path, s.Edited})
 		}
+		for _, effect := range s.Effects {
+			t.list(list{effect.Name + ": " + effect.Note,
+				append([]string{"files: " + strings.Join(effect.Files, ", ")}, effect.Changes...)})
+		}
 	}
 }
 
