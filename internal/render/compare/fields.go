@@ -7,12 +7,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
 // Field is one field that differs between two versions of an object.
 type Field struct {
 	// Path names a list's item by its key, as in [name=web] or [=--verbose], or else by its index.
-	Path manifest.Path
+	Path fieldpath.Path
 	// Old and New are what the API server holds: its default where the field is left out, or nil if it has none.
 	// A Secret's values are [Hidden].
 	Old, New any
@@ -41,7 +42,7 @@ func diffObjects(before, after *entry, openAPI any) []Field {
 	d := differ{kind: after.Kind}
 	d.compare(typeOf(after.Object, openAPI), before.maskedData(), after.maskedData())
 	for i, f := range d.found {
-		d.found[i].VersionLabel = isVersionLabel(f, before.Versions, after.Versions)
+		d.found[i].VersionLabel = isVersionLabel(f, before.Owner, after.Owner)
 	}
 	return d.found
 }
@@ -49,7 +50,7 @@ func diffObjects(before, after *entry, openAPI any) []Field {
 // differ walks two objects and their type together.
 type differ struct {
 	kind  string
-	path  manifest.Path
+	path  fieldpath.Path
 	found []Field
 }
 
