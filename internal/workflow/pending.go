@@ -13,6 +13,7 @@ import (
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/vendored/carry"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -21,6 +22,14 @@ const (
 	workDir     = config.StateDir + "/work"
 	startAgain  = "run `chartkit bump --abort`, which saves the work tree, and bump again"
 )
+
+// stopped is what a conflict records about a target, so that the bump can continue.
+type stopped struct {
+	// Inputs is a digest of all that went into the merge, and Work one of the work tree as it was laid out.
+	Inputs  string        `json:"inputs"`
+	Work    string        `json:"work"`
+	Settled carry.Settled `json:"settled"`
+}
 
 func (t *target) workDir() string { return path.Join(workDir, t.Name) }
 

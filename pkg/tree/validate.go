@@ -2,12 +2,12 @@ package tree
 
 import (
 	"fmt"
-	"io/fs"
 	"path"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/chartkit/chartkit/internal/text/safepath"
 )
 
 // Validate reports the first path that could not be written safely on Linux,
@@ -16,7 +16,7 @@ import (
 func (t Tree) Validate() error {
 	spelling := map[string]string{}
 	for _, name := range t.Paths() {
-		if err := checkPath(name); err != nil {
+		if err := safepath.Validate(name); err != nil {
 			return err
 		}
 		for part := name; part != "."; part = path.Dir(part) {
@@ -28,22 +28,6 @@ func (t Tree) Validate() error {
 				return fmt.Errorf("%q and %q differ only by case, so macOS and Windows cannot hold both", other, part)
 			}
 			spelling[folded] = part
-		}
-	}
-	return nil
-}
-
-func checkPath(name string) error {
-	hasDrive := len(name) > 1 && name[1] == ':'
-	if name == "." || !fs.ValidPath(name) || hasDrive {
-		return fmt.Errorf("%q is not a path inside the folder", name)
-	}
-	if strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
-		return fmt.Errorf("%q holds a backslash or a control character", name)
-	}
-	for part := range strings.SplitSeq(name, "/") {
-		if strings.EqualFold(strings.TrimRight(part, ". "), ".git") {
-			return fmt.Errorf("%q would write into a .git folder", name)
 		}
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/pkg/tree"
+	"github.com/chartkit/chartkit/internal/text/safepath"
 )
 
 // cleanPath normalises an optional path in place, and refuses one that leaves its folder.
@@ -19,7 +19,7 @@ func cleanPath(p *string, line int, key string) error {
 	if *p == "." {
 		return nil
 	}
-	if err := (tree.Tree{*p: {}}).Validate(); err != nil {
+	if err := safepath.Validate(*p); err != nil {
 		return problem(line, fmt.Sprintf("%s: %v", key, err), "name a path below the folder of "+FileName)
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -90,7 +91,7 @@ func (w *Workspace) stage(ctx context.Context) ([]change, error) {
 }
 
 func (w *Workspace) stageFile(i int, name string) (change, error) {
-	if err := (tree.Tree{name: {}}).Validate(); err != nil {
+	if err := safepath.Validate(name); err != nil {
 		return change{}, &finding.Problem{Cause: err.Error()}
 	}
 	old, err := w.disk.file(name)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -90,7 +91,7 @@ func (w *Workspace) Recover() (undone bool, kept []string, err error) {
 // undo can itself be cut off and run again: it looks only at what each file holds now.
 func (w *Workspace) undo(changes []change) (kept []string, err error) {
 	for i, c := range slices.Backward(changes) {
-		if err := (tree.Tree{path.Clean(c.Path): {}}).Validate(); err != nil {
+		if err := safepath.Validate(path.Clean(c.Path)); err != nil {
 			return nil, err
 		}
 		now, err := w.digestOnDisk(c.Path)
