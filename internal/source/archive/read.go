@@ -109,20 +109,27 @@ func (w *walker) entry(dir, base, as string) error {
 
 var errOutside = errors.New("it leads outside the source")
 
+// Resolve returns the path without links that name leads to from root. It refuses a link that leaves root.
+func Resolve(from Source, root, name string) (string, error) {
+	return (&walker{from: from, root: root}).follow(root, name, new(int))
+}
+
 // follow returns the link-free path that target names, seen from the folder at.
 func (w *walker) follow(at, target string, hops *int) (string, error) {
 	if path.IsAbs(target) {
 		return "", errOutside
 	}
 	for part := range strings.SplitSeq(target, "/") {
-		// What lies in .git is no part of the source, and may hold credentials.
-		if part == ".." && at == w.root || strings.EqualFold(part, ".git") {
+		if part == ".." && at == w.root {
 			return "", errOutside
 		}
 		next := path.Join(at, part)
 		mode, size, err := w.from.Stat(next)
 		if err != nil {
 			return "", err
+		}
+		if strings.EqualFold(part, ".git") {
+			return "", errOutside // what lies in .git is no part of the source, and may hold credentials
 		}
 		if mode&fs.ModeSymlink != 0 {
 			if *hops++; *hops > maxLinkHops || size > maxPathLength {

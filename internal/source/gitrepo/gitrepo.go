@@ -1,4 +1,4 @@
-// Package gitrepo reads refs and trees from a git repository, on disk or over HTTP.
+// Package gitrepo reads refs and trees from a git repository, on disk, over HTTP or over SSH.
 //
 // Invariants:
 //   - No program is started and nothing is written: a fetched pack stays in memory.
@@ -7,6 +7,7 @@ package gitrepo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 
+	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/source/archive"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -29,6 +31,11 @@ type Repository interface {
 	Read(ctx context.Context, id, dir string) (tree.Tree, error)
 }
 
+var errSHA256 = &finding.Problem{
+	Cause: "the repository names its objects by SHA-256, an object format that chartkit cannot read",
+	Fix:   "check the revision out with git, and name that folder instead",
+}
+
 // IsID reports whether ref is a full object id.
 func IsID(ref string) bool { return plumbing.IsHash(ref) }
 
@@ -38,19 +45,30 @@ func (e missingError) Error() string      { return "the repository has no commit
 func (missingError) Is(target error) bool { return target == fs.ErrNotExist }
 
 func readTree(objects storer.EncodedObjectStorer, id, dir string) (tree.Tree, error) {
-	found, err := object.GetObject(objects, plumbing.NewHash(id))
+	found, err := findCommit(objects, plumbing.NewHash(id))
+	if err != nil {
+		return nil, err
+	}
+	return archive.Read(newCommit(objects, found), ".", dir)
+}
+
+// findCommit returns the commit that has the id, or that the annotated tag with the id names.
+func findCommit(objects storer.EncodedObjectStorer, id plumbing.Hash) (*object.Commit, error) {
+	found, err := object.GetObject(objects, id)
 	for err == nil {
 		switch o := found.(type) {
 		case *object.Tag:
 			found, err = o.Object()
 		case *object.Commit:
-			root := object.TreeEntry{Mode: filemode.Dir, Hash: o.TreeHash}
-			return archive.Read(&commit{objects, map[string]object.TreeEntry{".": root}, map[string][]string{}}, ".", dir)
+			return o, nil
 		default:
 			return nil, fmt.Errorf("%s is not a commit", id)
 		}
 	}
-	return nil, missingError{id}
+	if errors.Is(err, plumbing.ErrObjectNotFound) {
+		return nil, missingError{id.String()}
+	}
+	return nil, err
 }
 
 // commit is an [archive.Source] that loads only the folders that are asked for.
@@ -58,6 +76,11 @@ type commit struct {
 	objects storer.EncodedObjectStorer
 	entries map[string]object.TreeEntry
 	folders map[string][]string
+}
+
+func newCommit(objects storer.EncodedObjectStorer, c *object.Commit) *commit {
+	root := object.TreeEntry{Mode: filemode.Dir, Hash: c.TreeHash}
+	return &commit{objects, map[string]object.TreeEntry{".": root}, map[string][]string{}}
 }
 
 func (c *commit) Stat(name string) (fs.FileMode, int64, error) {
