@@ -86,20 +86,26 @@ func pullPolicy(image string) string {
 }
 
 func workloadDefaults(_, typeName string, data fields) fields {
+	// Only the beta APIs let a workload leave out its selector.
+	podLabels := manifest.Get(data, "template", "metadata", "labels")
+	selector := fields{"matchLabels": podLabels}
 	switch typeName {
 	case "DeploymentSpec":
-		return fields{"replicas": int64(1), "revisionHistoryLimit": int64(10), "progressDeadlineSeconds": int64(600)}
+		return fields{
+			"replicas": int64(1), "revisionHistoryLimit": int64(10), "progressDeadlineSeconds": int64(600),
+			"selector": selector,
+		}
 	case "StatefulSetSpec":
 		return fields{
 			"replicas": int64(1), "revisionHistoryLimit": int64(10), "podManagementPolicy": "OrderedReady",
-			"persistentVolumeClaimRetentionPolicy": fields{},
+			"persistentVolumeClaimRetentionPolicy": fields{}, "selector": selector,
 		}
 	case "DaemonSetSpec":
-		return fields{"revisionHistoryLimit": int64(10)}
+		return fields{"revisionHistoryLimit": int64(10), "selector": selector}
 	case "ReplicaSetSpec":
-		return fields{"replicas": int64(1)}
+		return fields{"replicas": int64(1), "selector": selector}
 	case "ReplicationControllerSpec":
-		return fields{"replicas": int64(1), "selector": manifest.Get(data, "template", "metadata", "labels")}
+		return fields{"replicas": int64(1), "selector": podLabels}
 	case "DeploymentStrategy", "DaemonSetUpdateStrategy", "StatefulSetUpdateStrategy":
 		if cmp.Or(manifest.Text(data, "type"), "RollingUpdate") == "RollingUpdate" {
 			return fields{"type": "RollingUpdate", "rollingUpdate": fields{}}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -57,7 +58,8 @@ func servedAs(plural string, objects []*manifest.Object) map[string]bool {
 	}
 	for kind := range scheme.Scheme.AllKnownTypes() {
 		// The extensions group is long gone, and a rule for it grants nothing.
-		if resource, _ := meta.UnsafeGuessKindToResource(kind); resource.Resource == plural && kind.Group != "extensions" {
+		resource, _ := meta.UnsafeGuessKindToResource(kind)
+		if resource.Resource == plural && kind.Group != "extensions" {
 			served[kind.Group] = manifest.ClusterScoped(kind.Group, kind.Kind)
 		}
 	}
@@ -69,17 +71,24 @@ func servedAs(plural string, objects []*manifest.Object) map[string]bool {
 	return served
 }
 
-func (r Resource) coveredBy(rule any) bool {
-	if strings.HasPrefix(r.Name, "/") {
-		return slices.ContainsFunc(texts(rule, "nonResourceURLs"), func(url string) bool {
-			prefix, wild := strings.CutSuffix(url, "*")
-			return url == r.Name || wild && strings.HasPrefix(r.Name, prefix)
-		})
+// allowedBy reports whether the rules allow verb on every object of the resource, in one of its groups.
+func (r Resource) allowedBy(rules []rbacv1.PolicyRule, verb string) bool {
+	covered := func(want rbacv1.PolicyRule) bool {
+		want.Verbs = []string{verb}
+		return len(Gained(rules, []rbacv1.PolicyRule{want})) == 0
 	}
-	_, sub, isSub := strings.Cut(r.Name, "/")
-	inGroup := len(r.Groups) == 0 || slices.ContainsFunc(r.Groups, func(g string) bool { return covers(rule, "apiGroups", g) })
-	named := covers(rule, "resources", r.Name) || isSub && covers(rule, "resources", "*/"+sub)
-	return inGroup && named && len(texts(rule, "resourceNames")) == 0
+	if strings.HasPrefix(r.Name, "/") {
+		return covered(rbacv1.PolicyRule{NonResourceURLs: []string{r.Name}})
+	}
+	groups := r.Groups
+	if len(groups) == 0 {
+		for _, rule := range rules {
+			groups = append(groups, rule.APIGroups...)
+		}
+	}
+	return slices.ContainsFunc(groups, func(group string) bool {
+		return covered(rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{r.Name}})
+	})
 }
 
 // Rule returns the rule that grants verbs on the resource, as YAML on one line.
