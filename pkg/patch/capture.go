@@ -12,7 +12,7 @@ import (
 // Diff returns the patch that turns from into to, as git would write it. For
 // equal trees it is empty, and has no [Patch.Paths].
 func Diff(name string, from, to tree.Tree) *Patch {
-	return (&Patch{name: name}).Recapture(from, to)
+	return New(name, 1, "").Recapture(from, to)
 }
 
 // Recapture returns a patch that turns from into to, and undoes exactly. It keeps
@@ -24,35 +24,41 @@ func (p *Patch) Recapture(from, to tree.Tree) *Patch {
 		pending[name] = true
 	}
 	if len(pending) == 0 {
-		return &Patch{name: p.name}
+		return p.withText("")
 	}
 	if exact(p.sections, from, to) {
 		return p
 	}
 	parts := p.parts(from, to, pending)
-	next := written(p.name, format(parts)+p.trailer)
+	next := p.withText(format(parts) + p.trailer)
 	if p.hasLooseText() && (next.invalid != nil || !exact(next.sections, from, to)) {
 		// Beside a new neighbour, a stray line has come to read as part of a section.
 		for i := range parts[1:] {
 			parts[i+1].lead = ""
 		}
-		next = written(p.name, format(parts))
+		next = p.withText(format(parts))
 	}
 	return next
 }
 
 // hasLooseText reports whether p has free text below its preamble.
 func (p *Patch) hasLooseText() bool {
-	return p.trailer != "" || len(p.sections) > 0 && slices.ContainsFunc(p.sections[1:], func(s *unidiff.Section) bool { return s.Lead != "" })
+	hasLead := func(s *unidiff.Section) bool { return s.Lead != "" }
+	return p.trailer != "" || len(p.sections) > 0 && slices.ContainsFunc(p.sections[1:], hasLead)
 }
 
-func written(name, text string) *Patch {
-	p := &Patch{name: name, data: []byte(text)}
-	var err *unidiff.Error
-	if p.sections, p.trailer, err = unidiff.Parse(p.data); err != nil {
-		p.invalid = newError(name, err)
+// withText returns a patch with the name and the strip level of p.
+func (p *Patch) withText(text string) *Patch {
+	next := &Patch{name: p.name, strip: p.strip, style: p.style}
+	if text == "" {
+		return next
 	}
-	return p
+	var err *unidiff.Error
+	next.data = []byte(text)
+	if next.sections, next.trailer, err = unidiff.Parse(next.data, p.strip); err != nil {
+		next.invalid = newError(p.name, err)
+	}
+	return next
 }
 
 // part is a section of the patch being written, with the free text above it.
@@ -67,7 +73,7 @@ type part struct {
 // order, and each other one above the sections at the end that sort after it.
 func (p *Patch) parts(from, to tree.Tree, pending map[string]bool) []part {
 	var parts []part
-	style := unidiff.GitStyle()
+	style := p.style
 	for _, s := range p.sections {
 		style = s.Style
 		parts = append(parts, refresh(s, from, to, pending))
@@ -99,7 +105,8 @@ func refresh(s *unidiff.Section, from, to tree.Tree, pending map[string]bool) pa
 	delete(pending, old)
 	delete(pending, s.New)
 	next.change = change(from, to, old, s.New)
-	if !s.CRLF && strings.HasSuffix(s.Text, "\n") && exact([]*unidiff.Section{s}, only(from, old, s.New), only(to, old, s.New)) {
+	reusable := !s.CRLF && strings.HasSuffix(s.Text, "\n")
+	if reusable && exact([]*unidiff.Section{s}, only(from, old, s.New), only(to, old, s.New)) {
 		next.kept = s.Text
 	}
 	return next
@@ -125,7 +132,9 @@ func format(parts []part) string {
 }
 
 func change(from, to tree.Tree, oldPath, newPath string) *unidiff.Change {
-	return &unidiff.Change{OldPath: oldPath, NewPath: newPath, Old: unidiff.Lookup(from, oldPath), New: unidiff.Lookup(to, newPath)}
+	return &unidiff.Change{
+		OldPath: oldPath, NewPath: newPath, Old: unidiff.Lookup(from, oldPath), New: unidiff.Lookup(to, newPath),
+	}
 }
 
 // exact reports whether sections lead from one tree to the other and back, with no offset.

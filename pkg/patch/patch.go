@@ -3,9 +3,10 @@
 //
 // Invariants:
 //   - Nothing here reads a disk or changes its arguments. The same input gives the same bytes.
-//   - A patch applies as with patch -p1 -F0: at any offset, never with fuzz, wholly or not at all.
-//   - What is written is accepted by git apply, and by GNU patch unless a file is binary.
-//   - A rebase never guesses. What it settles beyond a three-way merge has a [Note], and the rest is a conflict.
+//   - A patch applies as with patch -F0: at any offset, never with fuzz, wholly or not at all.
+//   - What is written is accepted by git apply, and by GNU patch unless a file is binary or takes the
+//     place of a folder, or the reverse.
+//   - A rebase never guesses. What it resolves beyond a three-way merge has a [Note]. The rest is a conflict.
 package patch
 
 import (
@@ -24,6 +25,8 @@ type Patch struct {
 	data     []byte
 	sections []*unidiff.Section
 	trailer  string
+	strip    int
+	style    unidiff.Style // of a section that has no other to follow
 	// invalid is why a diff that was written here cannot be applied: its trees had an unsafe path.
 	invalid error
 }
@@ -51,16 +54,24 @@ func newError(name string, err *unidiff.Error) *Error {
 // Parse reads the output of git diff, git format-patch or diff -u, also when it
 // was saved with CRLF, a byte order mark or as UTF-16. Text that changes no file
 // is an [*Error], as is a hunk with too few or too many lines; but see [Patch.Warnings].
-func Parse(name string, data []byte) (*Patch, error) {
+func Parse(name string, data []byte) (*Patch, error) { return ParseStrip(name, data, 1) }
+
+// ParseStrip is [Parse] for a patch whose paths lose strip leading segments, as with patch -p.
+// What is recaptured from it is written at the same level.
+func ParseStrip(name string, data []byte, strip int) (*Patch, error) {
 	text := textfile.Decode(data)
 	if lines := textfile.MarkerLines(text, "<"); len(lines) > 0 {
-		return nil, &Error{Patch: name, Line: lines[0], Cause: "the patch holds conflict markers", Fix: "keep one side of the patch, then finish the merge in the tree and capture it"}
+		return nil, &Error{
+			Patch: name, Line: lines[0], Cause: "the patch holds conflict markers",
+			Fix: "keep one side of the patch, then finish the merge in the tree and capture it",
+		}
 	}
-	sections, trailer, err := unidiff.Parse(text)
+	sections, trailer, err := unidiff.Parse(text, strip)
 	if err != nil {
 		return nil, newError(name, err)
 	}
-	return &Patch{name: name, data: slices.Clone(data), sections: sections, trailer: trailer}, nil
+	style := sections[len(sections)-1].Style
+	return &Patch{name: name, data: slices.Clone(data), sections: sections, trailer: trailer, strip: strip, style: style}, nil
 }
 
 // Warnings returns the places where lines follow the last hunk of a file that its
@@ -92,6 +103,17 @@ func (p *Patch) Paths() []string {
 	return slices.Compact(paths)
 }
 
+// Inputs returns, in order, every path that p reads or writes. No other file matters to [Patch.Apply] and
+// [Patch.Undo], unless its name collides with a new one.
+func (p *Patch) Inputs() []string {
+	var paths []string
+	for _, s := range p.sections {
+		paths = append(paths, s.Old, s.New)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
 // Apply returns t with the patch applied, or an [*Error].
 func (p *Patch) Apply(t tree.Tree) (tree.Tree, error) {
 	return p.run(p.sections, t)
@@ -108,7 +130,7 @@ func (p *Patch) run(sections []*unidiff.Section, t tree.Tree) (tree.Tree, error)
 	}
 	result, _, err := apply(sections, t)
 	if err != nil {
-		return nil, newError(p.name, err)
+		return nil, p.explain(newError(p.name, err), t)
 	}
 	for _, s := range sections {
 		if _, existed := t[s.New]; existed {

@@ -10,18 +10,18 @@ import (
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
-const mend = "use the upstream version that the patch was made for and bump from there, or edit the patch"
+const fixMismatch = "use the upstream version that the patch was made for and bump from there, or edit the patch"
 
 // Apply makes the change of s in t, and reports whether a hunk was found away
 // from its stated line. Copies read from original, the tree before the patch.
 func (s *Section) Apply(t, original tree.Tree) (moved bool, err *Error) {
-	source, target := s.resolve(t)
+	source, target := s.sourceAndTarget(t)
 	old := Lookup(t, source)
 	if s.action == duplicate && Lookup(original, source) != nil {
 		old = Lookup(original, source)
 	}
 	fail := func(name, cause string) (bool, *Error) {
-		return false, &Error{Line: s.Line, Path: name, Cause: cause, Fix: mend}
+		return false, &Error{Line: s.Line, Path: name, Cause: cause, Fix: fixMismatch}
 	}
 	switch {
 	case old == nil && s.action != create:
@@ -46,13 +46,14 @@ func (s *Section) Apply(t, original tree.Tree) (moved bool, err *Error) {
 		delete(t, source)
 	}
 	if s.action != remove && s.action != unduplicate {
-		t[target] = tree.File{Data: data, Executable: s.newMode == executable || s.newMode == unstated && old != nil && old.Executable}
+		keepsMode := s.newMode == unstated && old != nil
+		t[target] = tree.File{Data: data, Executable: s.newMode == executable || keepsMode && old.Executable}
 	}
 	return moved || target != s.New, nil
 }
 
-// resolve returns the path to read and the path to write.
-func (s *Section) resolve(t tree.Tree) (source, target string) {
+// sourceAndTarget returns the path to read and the path to write.
+func (s *Section) sourceAndTarget(t tree.Tree) (source, target string) {
 	switch {
 	case s.action == rename || s.action == duplicate:
 		return s.Old, s.New
@@ -130,7 +131,8 @@ func (h hunk) locate(lines []string, guess, done int) int {
 
 // explain names the usual reasons why the nth hunk matches nowhere.
 func (h hunk) explain(n int, lines []string) *Error {
-	err := &Error{Line: h.line, Cause: fmt.Sprintf("hunk %d does not match the file at or around line %d", n, h.oldStart+1), Fix: mend}
+	err := &Error{Line: h.line, Fix: fixMismatch}
+	err.Cause = fmt.Sprintf("hunk %d does not match the file at or around line %d", n, h.oldStart+1)
 	found := func(want, lines []string) bool {
 		return len(want) > 0 && hunk{old: want}.locate(lines, 0, 0) >= 0
 	}

@@ -22,9 +22,10 @@ func (c Change) Format(style Style) string {
 	before, after := content(c.Old), content(c.New)
 	same := bytes.Equal(before, after)
 	isBinary := !same && (IsBinary(before) || IsBinary(after))
-	fields := c.fields()
+	fields := c.fields(style.Dir())
 	isExecutable := c.Old != nil && c.Old.Executable || c.New != nil && c.New.Executable
-	if style.Git || isBinary || len(before) == 0 || len(after) == 0 || c.OldPath != c.NewPath || isExecutable && fields != "" {
+	isEmpty := len(before) == 0 || len(after) == 0
+	if style.Git || isBinary || isEmpty || c.OldPath != c.NewPath || isExecutable && fields != "" {
 		fmt.Fprintf(&out, "diff --git %s %s\n%s%s", oldName, newName, fields, c.index(isBinary))
 	}
 	if c.Old == nil {
@@ -43,7 +44,7 @@ func (c Change) Format(style Style) string {
 }
 
 // fields returns the lines of git's header that state modes and renames.
-func (c Change) fields() (text string) {
+func (c Change) fields(dir string) (text string) {
 	switch {
 	case c.Old == nil:
 		return "new file mode " + gitMode(c.New) + "\n"
@@ -53,7 +54,7 @@ func (c Change) fields() (text string) {
 		text = "old mode " + gitMode(c.Old) + "\nnew mode " + gitMode(c.New) + "\n"
 	}
 	if c.OldPath != c.NewPath {
-		text += "rename from " + quote(c.OldPath) + "\nrename to " + quote(c.NewPath) + "\n"
+		text += "rename from " + quote(dir+c.OldPath) + "\nrename to " + quote(dir+c.NewPath) + "\n"
 	}
 	return text
 }

@@ -2,19 +2,21 @@ package unidiff
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/chartkit/chartkit/pkg/tree"
+	"github.com/chartkit/chartkit/internal/text/safepath"
 )
 
 const devNull = "/dev/null"
 
 var (
-	gitField = regexp.MustCompile(`^(old mode|new mode|deleted file mode|new file mode|rename from|rename to|copy from|copy to|similarity index|dissimilarity index|index) (.*)`)
+	gitField = regexp.MustCompile(
+		`^((?:old|new|deleted file|new file) mode|(?:rename|copy) (?:from|to)|(?:(?:dis)?similarity )?index) (.*)`)
 	// stamp finds a timestamp whose tab an editor turned into spaces.
 	stamp = regexp.MustCompile(` +(\d{4}-\d\d-\d\d \d\d:\d\d.*|\w{3} \w{3} +\d+ \d\d:\d\d.*)$`)
 )
@@ -27,10 +29,19 @@ func (p *parser) header(s *Section) *Error {
 		for p.at++; gitField.MatchString(p.peek(0)); p.at++ {
 			m := gitField.FindStringSubmatch(p.peek(0))
 			if !s.setField(m[1], m[2]) {
-				return p.fail("the patch holds a link or a submodule, but a tree has only regular files", "replace it with a copy of its target")
+				return p.fail("the patch holds a link or a submodule, but a tree has only regular files",
+					"replace it with a copy of its target")
 			}
 		}
-		oldName, newName = splitNames(names, s.New)
+		// Git writes the paths of a rename without a/ and b/.
+		if n := p.strip - 1; s.New != "" {
+			if strings.HasSuffix(names, " "+s.New) && strings.HasPrefix(names, s.Old+" ") {
+				n++ // as git diff --no-prefix writes it
+			}
+			_, s.Old = cutPrefix(s.Old, n)
+			_, s.New = cutPrefix(s.New, n)
+		}
+		oldName, newName = splitNames(names, s.New, p.strip)
 	} else if !p.atNames(0) {
 		p.at++ // the command line that diff -r repeats
 	}
@@ -41,7 +52,7 @@ func (p *parser) header(s *Section) *Error {
 			return p.fail("no hunk follows the file names", remake)
 		}
 	}
-	return s.setPaths(oldName, newName)
+	return s.setPaths(oldName, newName, p.strip)
 }
 
 // setField records one line of git's header, and reports whether its mode is a file's.
@@ -72,7 +83,7 @@ func (s *Section) setField(name, value string) bool {
 }
 
 // splitNames splits the two names of a "diff --git" line, which may hold bare spaces.
-func splitNames(names, renamed string) (oldName, newName string) {
+func splitNames(names, renamed string, strip int) (oldName, newName string) {
 	if quoted, err := strconv.QuotedPrefix(names); err == nil {
 		return unquote(quoted), unquote(strings.TrimSpace(names[len(quoted):]))
 	}
@@ -81,8 +92,8 @@ func splitNames(names, renamed string) (oldName, newName string) {
 			continue
 		}
 		oldName, newName = names[:i], unquote(names[i+1:])
-		_, oldPath := cutPrefix(oldName)
-		if _, newPath := cutPrefix(newName); newPath != "" && newPath == cmp.Or(renamed, oldPath) {
+		_, oldPath := cutPrefix(oldName, strip)
+		if _, newPath := cutPrefix(newName, strip); newPath != "" && newPath == cmp.Or(renamed, oldPath) {
 			return oldName, newName
 		}
 	}
@@ -116,10 +127,13 @@ func isEpoch(when string) bool {
 	return false
 }
 
-func (s *Section) setPaths(oldName, newName string) *Error {
-	oldPrefix, oldPath := cutPrefix(oldName)
-	newPrefix, newPath := cutPrefix(newName)
-	s.Style.OldPrefix, s.Style.NewPrefix = cmp.Or(oldPrefix, "a/"), cmp.Or(newPrefix, "b/")
+func (s *Section) setPaths(oldName, newName string, strip int) *Error {
+	oldPrefix, oldPath := cutPrefix(oldName, strip)
+	newPrefix, newPath := cutPrefix(newName, strip)
+	if strip > 0 {
+		git := GitStyle(Style{NewPrefix: cmp.Or(newPrefix, oldPrefix)}.Dir())
+		s.Style.OldPrefix, s.Style.NewPrefix = cmp.Or(oldPrefix, git.OldPrefix), cmp.Or(newPrefix, git.NewPrefix)
+	}
 	if s.action != rename && s.action != duplicate {
 		s.Old, s.New = cmp.Or(oldPath, newPath), cmp.Or(newPath, oldPath)
 		// Of two names for one file, as in "x.orig" and "x", patch prefers the shorter.
@@ -127,27 +141,40 @@ func (s *Section) setPaths(oldName, newName string) *Error {
 			s.Old, s.New = s.New, s.Old
 		}
 	}
-	if s.Old == "" || s.New == "" {
-		return &Error{Line: s.Line, Cause: "the header names no file below a first folder, as in a/values.yaml", Fix: "put a/ before the old name and b/ before the new one"}
+	switch {
+	case s.Old != "" && s.New != "":
+	case strip == 1:
+		return &Error{
+			Line: s.Line, Cause: "the header names no file below a first folder, as in a/values.yaml",
+			Fix: "put a/ before the old name and b/ before the new one, or set `strip: 0` on the vendor entry",
+		}
+	default:
+		return &Error{
+			Line: s.Line, Cause: fmt.Sprintf("the header names no file once %d leading segments are stripped", strip),
+			Fix: "give its paths the same leading folders as the other patches, or correct `strip` on the vendor entry",
+		}
 	}
 	for _, name := range []string{s.Old, s.New} {
-		if err := (tree.Tree{name: {}}).Validate(); err != nil {
+		if err := safepath.Validate(name); err != nil {
 			return &Error{Line: s.Line, Cause: err.Error(), Fix: "name a file inside the vendored folder"}
 		}
 	}
 	return nil
 }
 
-// cutPrefix splits off the first segment, as patch -p1 does.
-func cutPrefix(name string) (prefix, rest string) {
-	prefix, rest, _ = strings.Cut(name, "/")
-	if rest = strings.TrimLeft(rest, "/"); rest == "" {
+// cutPrefix splits off the first n segments, as patch -p does. Both parts are empty if nothing is left.
+func cutPrefix(name string, n int) (prefix, rest string) {
+	for rest = name; n > 0 && rest != ""; n-- {
+		segment, tail, _ := strings.Cut(rest, "/")
+		prefix, rest = prefix+segment+"/", strings.TrimLeft(tail, "/")
+	}
+	if rest == "" {
 		return "", ""
 	}
 	if !strings.Contains(rest, "..") {
 		rest = path.Clean(rest)
 	}
-	return prefix + "/", rest
+	return prefix, rest
 }
 
 func unquote(name string) string {

@@ -24,11 +24,13 @@ var (
 type parser struct {
 	lines []string
 	at    int
+	strip int
 }
 
 // Parse splits UTF-8 text into its sections and the free text after the last.
-func Parse(text []byte) (sections []*Section, trailer string, err *Error) {
-	p := &parser{lines: diff.Split(text)}
+// Strip is how many leading segments each path loses.
+func Parse(text []byte, strip int) (sections []*Section, trailer string, err *Error) {
+	p := &parser{lines: diff.Split(text), strip: strip}
 	var last *Section
 	for {
 		start := p.at
@@ -69,7 +71,8 @@ func (p *parser) atNames(n int) bool {
 }
 
 func (p *parser) atSection() bool {
-	return strings.HasPrefix(p.peek(0), "diff --git ") || p.atNames(0) || strings.HasPrefix(p.peek(0), "diff ") && p.atNames(1)
+	line := p.peek(0)
+	return strings.HasPrefix(line, "diff --git ") || p.atNames(0) || strings.HasPrefix(line, "diff ") && p.atNames(1)
 }
 
 // skipText passes over the free text after a section. What looks like a change
@@ -87,7 +90,8 @@ func (p *parser) skipText(last *Section) *Error {
 		case noContent.MatchString(line):
 			return p.fail("the patch names a binary file but lacks its content", "make the patch again with git diff --binary")
 		case afterHunk && strings.TrimSpace(line) != "" && strings.ContainsAny(line[:1], "+- "):
-			last.Surplus = p.fail("the lines from here on are past the end of their hunk, and are not applied", "correct the counts in the @@ line above, or delete those lines")
+			last.Surplus = p.fail("the lines from here on are past the end of their hunk, and are not applied",
+				"correct the counts in the @@ line above, or delete those lines")
 			last.Surplus.Path, afterHunk = last.New, false
 		}
 	}
@@ -108,7 +112,8 @@ func (p *parser) section() (*Section, *Error) {
 		err.Path = s.New
 		return nil, err
 	}
-	if len(s.hunks) == 0 && s.binary == nil && s.action == modify && s.oldMode == s.newMode && !noContent.MatchString(p.peek(0)) {
+	hasContent := len(s.hunks) > 0 || s.binary != nil
+	if !hasContent && s.action == modify && s.oldMode == s.newMode && !noContent.MatchString(p.peek(0)) {
 		return nil, &Error{Line: s.Line, Path: s.New, Cause: "no change follows this file header", Fix: remake}
 	}
 	// Without timestamps, only its hunk shows that diff -N saw a new file.
@@ -141,7 +146,8 @@ func (p *parser) hunk(s *Section) *Error {
 		switch {
 		case mark == 0 || len(h.old) > oldCount || len(h.new) > newCount:
 			p.at = at
-			return p.fail(fmt.Sprintf("the hunk at line %d does not have the %d old and %d new lines that it announces", h.line, oldCount, newCount), recount)
+			return p.fail(fmt.Sprintf("the hunk at line %d does not have the %d old and %d new lines that it announces",
+				h.line, oldCount, newCount), recount)
 		case mark != ' ':
 			changed, h.after = true, 0
 		case changed:

@@ -2,11 +2,14 @@
 //
 // Invariants:
 //   - Parsing loses nothing: the leads and texts of the sections, then the trailer, are the input.
-//   - Every path is safe to write, and has lost its first segment as with patch -p1.
+//   - Every path is safe to write, and has lost its leading segments as with patch -p.
 //   - A hunk applies where patch -F0 would put it, or not at all.
 package unidiff
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Section is the part of a patch that concerns one file.
 type Section struct {
@@ -31,8 +34,16 @@ type Style struct {
 	OldPrefix, NewPrefix string
 }
 
-// GitStyle is what git diff writes.
-func GitStyle() Style { return Style{Git: true, OldPrefix: "a/", NewPrefix: "b/"} }
+// GitStyle is what git diff writes for a tree in the folder dir, which is empty or ends in a slash.
+func GitStyle(dir string) Style {
+	return Style{Git: true, OldPrefix: "a/" + dir, NewPrefix: "b/" + dir}
+}
+
+// Dir returns the folder that the prefixes name after their first segment, with its final slash.
+func (s Style) Dir() string {
+	_, dir, _ := strings.Cut(s.NewPrefix, "/")
+	return dir
+}
 
 type action int
 
@@ -70,6 +81,9 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cau
 
 // Renames reports whether s moves Old to New.
 func (s *Section) Renames() bool { return s.action == rename }
+
+// Creates reports whether s makes a file from nothing.
+func (s *Section) Creates() bool { return s.action == create }
 
 // Paths returns the paths that s changes.
 func (s *Section) Paths() []string {
