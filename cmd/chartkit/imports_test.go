@@ -34,6 +34,7 @@ source/archive project/config
 pkg/patch merge chart/outline chart/template
 text report/finding
 pkg/tree
+text/safepath
 `
 
 // imports returns each package's imports, without those of its tests.

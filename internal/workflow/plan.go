@@ -15,7 +15,6 @@ import (
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/text/suggest"
-	"github.com/chartkit/chartkit/internal/vendored/carry"
 	"github.com/chartkit/chartkit/pkg/patch"
 )
 
@@ -34,11 +33,7 @@ type target struct {
 	// Refetch takes what the source holds now, whatever the lock says.
 	Refetch bool `json:"refetch"`
 
-	// The rest is set by a conflict. Inputs is a digest of all that went into the
-	// merge, and Work one of the work tree as it was laid out.
-	Inputs  string        `json:"inputs"`
-	Work    string        `json:"work"`
-	Settled carry.Settled `json:"settled"`
+	stopped
 }
 
 func (p *plan) target(name string) *target {

@@ -33,6 +33,8 @@ type Finding struct {
 	Message string `json:"message"`
 	// Fix is the command or edit that fixes it.
 	Fix string `json:"fix"`
+	// Step is a command that users of the chart must run before they upgrade. Fix mentions it too.
+	Step string `json:"step,omitempty"`
 	// Detail is preformatted text, such as a short diff.
 	Detail string `json:"detail,omitempty"`
 	// Rule names the merge rule, or the cause of a conflict.
