@@ -80,14 +80,10 @@ func Identify(dir string, files tree.Tree) (Metadata, error) {
 	if err != nil {
 		return Metadata{}, err
 	}
-	return c.Metadata, c.requireIdentity()
-}
-
-func (c *Chart) requireIdentity() error {
 	if c.Name == "" || c.Version == "" {
-		return c.Problem(MetadataFile, 0, "the chart has no name or no version", "add both")
+		return c.Metadata, c.Problem(MetadataFile, 0, "the chart has no name or no version", "add both")
 	}
-	return nil
+	return c.Metadata, nil
 }
 
 // parse fills in what Chart.yaml and requirements.yaml say.

@@ -2,12 +2,12 @@ package chart
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/chartkit/chartkit/internal/text/safepath"
+	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
@@ -40,21 +40,16 @@ func (d Dependency) Accepts(version string) bool { return Satisfies(version, d.V
 
 // Satisfies reports whether a version lies in a range as Helm reads it. An empty range admits every version.
 func Satisfies(version, versionRange string) bool {
-	return versionRange == "" || version == versionRange || inRange(version, versionRange)
-}
-
-// inRange is Helm's IsCompatibleRange.
-func inRange(version, versionRange string) bool {
-	v, versionErr := semver.NewVersion(version)
-	r, rangeErr := semver.NewConstraint(versionRange)
-	return versionErr == nil && rangeErr == nil && r.Check(v)
+	return versionRange == "" || version == versionRange || versions.InRange(versionRange, version)
 }
 
 // LocalDir returns the project path of the folder that a file:// dependency names.
-// It is not ok for other dependencies, and for an absolute path. The folder may lie outside the project.
+// It is not ok for other dependencies, and for a folder outside the project.
 func (c *Chart) LocalDir(d Dependency) (dir string, ok bool) {
-	dir, ok = strings.CutPrefix(d.Repository, "file://")
-	return c.Path(dir), ok && !path.IsAbs(dir)
+	if dir, ok = strings.CutPrefix(d.Repository, "file://"); !ok {
+		return "", false
+	}
+	return safepath.Join(c.Dir, dir)
 }
 
 // Named returns the entries of one subchart: one for each alias.

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -87,10 +90,7 @@ func (c *Chart) readBundled(name string, files tree.Tree) (*Chart, error) {
 			sub.Archive = sub.Dir
 		}
 	}
-	if _, err := sub.parse(); err != nil {
-		return nil, err
-	}
-	return sub, sub.requireIdentity()
+	return sub.parse()
 }
 
 func (c *Chart) depth() int {
@@ -103,7 +103,7 @@ func (c *Chart) depth() int {
 // loadLive returns nil where the dependency names no chart folder of the project.
 func (c *Chart) loadLive(d Dependency) (*Chart, error) {
 	dir, ok := c.LocalDir(d)
-	if !ok || c.project == nil || !fs.ValidPath(dir) {
+	if !ok || c.project == nil {
 		return nil, nil
 	}
 	if _, err := fs.Stat(c.project, path.Join(dir, MetadataFile)); err != nil {
@@ -141,13 +141,36 @@ func (c *Chart) Missing() []Dependency {
 	return slices.DeleteFunc(slices.Clone(c.Dependencies), func(d Dependency) bool { return c.Find(d) != nil })
 }
 
+// MissingProblem says why a dependency is missing, and how to get it.
+func (c *Chart) MissingProblem(d Dependency) error {
+	if ignoreFile, hidden := c.HiddenBy(d); hidden != "" {
+		return &finding.Problem{
+			File: ignoreFile, Cause: fmt.Sprintf("a pattern hides %s from Helm, so the dependency %s is missing", hidden, d.Name),
+			Fix: "remove that pattern, or start it with / so that it matches only at the top of the chart",
+		}
+	}
+	fix := fmt.Sprintf("run `chartkit init %s` to vendor it", c.loaded().Dir)
+	switch {
+	case c.Archive != "":
+		fix = fmt.Sprintf("take an archive of %s that holds its dependencies", c.Name)
+	case d.Repository == "":
+		fix = fmt.Sprintf("run `chartkit add %s SOURCE '%s' --to %s`, or remove the entry", d.Name, cmp.Or(d.Version, "latest"), c.Dir)
+	}
+	return c.Problem(c.DependenciesFile, d.Line, fmt.Sprintf("the dependency %s is not in the charts folder", d.Name), fix)
+}
+
+// loaded returns the chart whose folder was read: c, or the nearest chart above it that lies in no charts/.
+func (c *Chart) loaded() *Chart {
+	if c.Parent == nil || c.Live {
+		return c
+	}
+	return c.Parent.loaded()
+}
+
 // HiddenBy returns the project path of the .helmignore that keeps a missing dependency
 // from Helm, and the path that it hides. Both are empty if that is not the cause.
 func (c *Chart) HiddenBy(d Dependency) (ignoreFile, hidden string) {
-	loaded := c
-	for loaded.Parent != nil && !loaded.Live {
-		loaded = loaded.Parent
-	}
+	loaded := c.loaded()
 	folder := c.Path(path.Join(SubchartsDir, d.Name))
 	for _, name := range loaded.ignored {
 		name = loaded.Path(name)
@@ -176,7 +199,9 @@ type Instance struct {
 func (c *Chart) Instances() []Instance {
 	subcharts, _ := c.Subcharts()
 	var all []Instance
-	matches := func(d Dependency, sub *Chart) bool { return d.Name == sub.Name && inRange(sub.Version, d.Version) }
+	matches := func(d Dependency, sub *Chart) bool {
+		return d.Name == sub.Name && versions.InRange(d.Version, sub.Version)
+	}
 	for i, d := range c.Dependencies {
 		if at := slices.IndexFunc(subcharts, func(sub *Chart) bool { return matches(d, sub) }); at >= 0 {
 			all = append(all, Instance{subcharts[at], d.Key(), &c.Dependencies[i]})

@@ -90,5 +90,5 @@ func TestSubchartSchemas(t *testing.T) {
 
 func TestDependencyLoop(t *testing.T) {
 	fsys := project("", "c/Chart.yaml", chartYAML+"dependencies: [{name: shop, repository: 'file://.'}]")
-	wantFindings(t, run(t, fsys, "schema: {subcharts: true}, docs: {subcharts: true}"), "schema c/Chart.yaml:0: dependencies nest", "docs c/Chart.yaml:0: dependencies nest")
+	wantFindings(t, run(t, fsys, "schema: {subcharts: true}, docs: {subcharts: true}"), "schema c/Chart.yaml:4: dependencies nest", "docs c/Chart.yaml:4: dependencies nest")
 }

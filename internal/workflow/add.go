@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
@@ -77,7 +78,7 @@ func (r *run) declare(ctx context.Context, v *config.Vendor, dir string) (string
 	if err != nil {
 		return "", err
 	}
-	sub, err := dependency.Identify(upstream.Source, upstream.Tree)
+	sub, err := chart.Identify(upstream.Source, upstream.Tree)
 	if err != nil {
 		return "", err
 	}
@@ -85,7 +86,7 @@ func (r *run) declare(ctx context.Context, v *config.Vendor, dir string) (string
 	if owner := r.Config.Owner(folder); owner != nil || !config.IsName(sub.Name) {
 		return "", occupied(v, owner, sub, dir)
 	}
-	parent, err := dependency.Open(r.Files, dir)
+	parent, err := chart.Load(r.Files, dir)
 	if err != nil || len(parent.Named(sub.Name)) > 0 {
 		return folder, err
 	}
@@ -94,20 +95,21 @@ func (r *run) declare(ctx context.Context, v *config.Vendor, dir string) (string
 		entry.Alias = v.Name
 	}
 	if !sub.Library && acceptsEnabled(upstream.Tree) {
-		entry.Condition = entry.Key() + ".enabled"
-		if err := r.enable(dir, entry.Key()); err != nil {
+		entry.Condition = v.Name + ".enabled"
+		if err := r.enable(dir, v.Name); err != nil {
 			return "", err
 		}
 	}
-	if err := parent.Add(entry); err != nil {
+	edited, err := dependency.Edit(parent, func(entries *dependency.Editor) error { return entries.Add(entry) })
+	if err != nil {
 		return "", err
 	}
-	r.Files.WriteFile(parent.File, parent.Bytes())
-	r.report.Say("declared %s in %s; its values go below the key %s", sub.Name, parent.File, entry.Key())
+	r.Files.WriteFile(parent.Path(parent.DependenciesFile), edited)
+	r.report.Say("declared %s in %s; its values go below the key %s", sub.Name, parent.Path(parent.DependenciesFile), v.Name)
 	return folder, nil
 }
 
-func occupied(v, owner *config.Vendor, sub dependency.Identity, dir string) error {
+func occupied(v, owner *config.Vendor, sub chart.Metadata, dir string) error {
 	switch {
 	case owner == nil:
 		return fmt.Errorf("the chart's name %q cannot name a folder; vendor it with --path", sub.Name)

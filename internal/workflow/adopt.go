@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/chartkit/chartkit/internal/chart/dependency"
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -57,23 +57,27 @@ func (r *run) adoptEntry(ctx context.Context, v *config.Vendor) (*move, error) {
 // present returns the copy of an upstream that the project already has, if any,
 // and plans to remove the archives that Helm downloaded for it.
 func (r *run) present(e *vendored.Entry, upstream *vendored.State) tree.Tree {
-	wanted, err := dependency.Identify(e.Path, upstream.Tree)
+	wanted, err := chart.Identify(e.Path, upstream.Tree)
 	if err != nil {
 		return e.Tree // a tree on its own need not be a chart
 	}
 	present := e.Tree
 	if parent := r.Config.Parent(e.Vendor); parent != nil {
-		subcharts, _ := dependency.Subcharts(r.Files, parent.Path) // verify reports those that cannot be read
+		loaded, err := chart.Load(r.Files, parent.Path)
+		if err != nil {
+			return present
+		}
+		subcharts, _ := loaded.Bundled() // verify reports those that cannot be read
 		for _, sub := range subcharts {
-			if sub.Packed == nil || sub.Name != wanted.Name {
+			if !sub.Packed() || sub.Name != wanted.Name {
 				continue
 			}
-			data, _ := r.Files.ReadFile(sub.Path)
-			r.Save(sub.Path, data)
-			r.Files.Remove(sub.Path)
+			data, _ := r.Files.ReadFile(sub.Dir)
+			r.Save(sub.Dir, data)
+			r.Files.Remove(sub.Dir)
 			// Helm repacks a folder or a git source, so only a download shows hand edits.
 			if len(present) == 0 && sub.Version == wanted.Version && upstream.Lock.Archive != "" {
-				present = sub.Packed
+				present = sub.Files
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/project"
@@ -16,6 +17,7 @@ import (
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/internal/workflow/survey"
 )
 
@@ -75,21 +77,21 @@ func (r *run) listChart(dir string) error {
 
 // listDependencies adds a vendor entry for each dependency that has a source, and returns their names.
 func (r *run) listDependencies(ctx context.Context, dir string) (names []string, err error) {
-	parent, err := dependency.Open(r.Files, dir)
+	parent, err := chart.Load(r.Files, dir)
 	if err != nil || r.Config.Owner(dir) != nil {
 		return nil, err
 	}
-	subcharts, _ := dependency.Subcharts(r.Files, dir) // verify reports those that cannot be read
-	deps := parent.Entries()
-	entries, err := each(deps, func(dep dependency.Entry) (config.Vendor, error) { return r.entryFor(ctx, parent, dir, dep, subcharts) })
+	subcharts, _ := parent.Bundled() // verify reports those that cannot be read
+	deps := parent.Dependencies
+	entries, err := each(deps, func(dep chart.Dependency) (config.Vendor, error) { return r.entryFor(ctx, parent, dir, dep, subcharts) })
 	if err != nil {
 		return nil, err
 	}
 	for i, v := range entries {
 		switch dep, owner := deps[i], r.Config.Owner(v.Path); {
-		case owner != nil && slices.Contains(names, owner.Name) && !dependency.Satisfies(owner.Version, dep.Version):
+		case owner != nil && slices.Contains(names, owner.Name) && !chart.Satisfies(owner.Version, dep.Version):
 			return nil, &finding.Problem{
-				File: parent.File, Line: dep.Line, Fix: "give both aliases one version",
+				File: parent.Path(parent.DependenciesFile), Line: dep.Line, Fix: "give both aliases one version",
 				Cause: fmt.Sprintf("%s is wanted at both %s and %s, and Helm would mix the named templates of two versions", dep.Name, owner.Version, dep.Version),
 			}
 		case owner != nil:
@@ -109,20 +111,20 @@ func (r *run) listDependencies(ctx context.Context, dir string) (names []string,
 }
 
 // entryFor returns the vendor entry for a dependency. It has no version if there is nothing to vendor.
-func (r *run) entryFor(ctx context.Context, parent *dependency.Parent, dir string, dep dependency.Entry, subcharts []dependency.Subchart) (v config.Vendor, err error) {
+func (r *run) entryFor(ctx context.Context, parent *chart.Chart, dir string, dep chart.Dependency, subcharts []*chart.Chart) (v config.Vendor, err error) {
 	v = config.Vendor{Name: dep.Name, Path: path.Join(dir, "charts", dep.Name)}
-	if i := slices.IndexFunc(subcharts, func(s dependency.Subchart) bool { return s.Name == dep.Name && s.Packed == nil }); i >= 0 {
-		v.Path = subcharts[i].Path
+	if i := slices.IndexFunc(subcharts, func(s *chart.Chart) bool { return s.Name == dep.Name && !s.Packed() }); i >= 0 {
+		v.Path = subcharts[i].Dir
 	}
 	if dep.Repository == "" || r.Config.Owner(v.Path) != nil {
 		return v, nil
 	}
 	if v.Source, v.Chart, err = r.Sources.FromDependency(dir, dep.Name, dep.Repository); err == nil && !config.Within(v.Source, path.Join(dir, "charts")) {
-		v.Version, err = r.Sources.Resolve(ctx, &v, cmp.Or(parent.InUse(r.Files, dep, subcharts), dep.Version, "latest"))
+		v.Version, err = r.Sources.Resolve(ctx, &v, cmp.Or(dependency.VersionInUse(parent, dep), versions.AsRange(dep.Version), "latest"))
 	}
 	// The entry is not in the config yet, so the dependency is the place to mend.
 	if p, ok := errors.AsType[*finding.Problem](err); ok && (p.File == config.FileName || p.File == "") {
-		err = &finding.Problem{File: parent.File, Line: dep.Line, Cause: p.Cause, Fix: p.Fix}
+		err = &finding.Problem{File: parent.Path(parent.DependenciesFile), Line: dep.Line, Cause: p.Cause, Fix: p.Fix}
 	}
 	return v, err
 }

@@ -1,26 +1,30 @@
 package workflow
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
-// writeParents makes each chart's dependency entries and Chart.lock follow the moved trees.
+// writeParents makes the charts' dependency entries and locks follow the moved trees.
+// A bump touches only the parents of what it moves; other commands refresh every lock.
 func (r *run) writeParents(moves []*move) error {
+	isBump := slices.ContainsFunc(moves, func(m *move) bool { return m.carried != nil })
 	for i := range r.Config.Charts {
-		chart := &r.Config.Charts[i]
-		err := r.editParent(chart, func(parent *dependency.Parent) error {
-			siblings, _ := dependency.Subcharts(r.Files, chart.Path) // verify reports those that cannot be read
-			for _, m := range moves {
-				if r.Config.Parent(m.entry.Vendor) != chart {
-					continue
-				}
-				if err := r.followSubchart(parent, siblings, m); err != nil {
+		listed := &r.Config.Charts[i]
+		below := slices.DeleteFunc(slices.Clone(moves), func(m *move) bool { return r.Config.Parent(m.entry.Vendor) != listed })
+		if isBump && len(below) == 0 {
+			continue
+		}
+		err := r.editDependencies(listed.Path, func(parent *chart.Chart, entries *dependency.Editor) error {
+			for _, m := range below {
+				if err := r.followSubchart(parent, entries, m); err != nil {
 					return err
 				}
 			}
@@ -33,61 +37,67 @@ func (r *run) writeParents(moves []*move) error {
 	return nil
 }
 
-func (r *run) followSubchart(parent *dependency.Parent, siblings []dependency.Subchart, m *move) error {
-	sub, err := dependency.Identify(m.entry.Path, m.next.Tree)
+func (r *run) followSubchart(parent *chart.Chart, entries *dependency.Editor, m *move) error {
+	sub, err := chart.Identify(m.entry.Path, m.next.Tree)
 	if err != nil {
 		return err
 	}
 	// A patch or upstream may have renamed the chart.
 	var oldNames []string
 	for _, t := range []tree.Tree{m.entry.Tree, m.base.Tree} {
-		if old, err := dependency.Identify(m.entry.Path, t); err == nil {
+		if old, err := chart.Identify(m.entry.Path, t); err == nil {
 			oldNames = append(oldNames, old.Name)
 		}
 	}
+	siblings, _ := parent.Subcharts() // verify reports those that cannot be read
 	for _, other := range siblings {
-		if other.Path == m.entry.Path || other.Packed != nil {
+		if other.Dir == m.entry.Path || other.Packed() || other.Live {
 			continue
 		}
 		if other.Name == sub.Name {
 			return &finding.Problem{
 				File: config.FileName, Line: m.entry.Line,
-				Cause: fmt.Sprintf("%s and %s would both be the subchart %s, and Helm would mix their named templates", m.entry.Path, other.Path, sub.Name),
-				Fix:   "keep one version; for two instances of it, give its dependency a second entry with an alias",
+				Cause: fmt.Sprintf("%s and %s would both be the subchart %s, and Helm would mix their named templates",
+					m.entry.Path, other.Dir, sub.Name),
+				Fix: "keep one version; for two instances of it, give its dependency a second entry with an alias",
 			}
 		}
 		oldNames = slices.DeleteFunc(oldNames, func(name string) bool { return name == other.Name })
 	}
-	for _, entry := range parent.Named(sub.Name) {
-		if m.carried == nil && m.entry.Locked != nil && entry.Version != sub.Version {
-			r.report.Say("set %s in %s from %s to the vendored %s; `chartkit bump %s VERSION` moves the chart", entry.Key(), parent.File, entry.Version, sub.Version, m.entry.Name)
+	for _, d := range parent.Named(sub.Name) {
+		if m.carried == nil && m.entry.Locked != nil && d.Version != sub.Version {
+			r.report.Say("set %s in %s from %s to the vendored %s; `chartkit bump %s VERSION` moves the chart",
+				d.Key(), parent.Path(parent.DependenciesFile), d.Version, sub.Version, m.entry.Name)
 		}
 	}
-	return parent.Follow(sub, oldNames)
+	return entries.Follow(sub, oldNames)
 }
 
-// editParent plans an edit of a chart's dependencies, and the Chart.lock that goes with it.
-func (r *run) editParent(chart *config.Chart, edit func(*dependency.Parent) error) error {
-	if r.Config.Owner(chart.Path) != nil {
+// editDependencies plans an edit of the dependencies of the chart in dir, and the lock that goes with it.
+func (r *run) editDependencies(dir string, edit func(*chart.Chart, *dependency.Editor) error) error {
+	if r.Config.Owner(dir) != nil {
 		return nil // a vendored chart changes through its patches alone
 	}
-	parent, err := dependency.Open(r.Files, chart.Path)
+	parent, err := chart.Load(r.Files, dir)
 	if err != nil {
 		return err
 	}
-	before := string(parent.Bytes())
-	if err := edit(parent); err != nil {
+	edited, err := dependency.Edit(parent, func(entries *dependency.Editor) error { return edit(parent, entries) })
+	if err != nil {
 		return err
 	}
-	if string(parent.Bytes()) != before {
-		r.Files.WriteFile(parent.File, parent.Bytes())
+	if !bytes.Equal(edited, parent.Files[parent.DependenciesFile].Data) {
+		r.Files.WriteFile(parent.Path(parent.DependenciesFile), edited)
+		if parent, err = chart.Load(r.Files, dir); err != nil {
+			return err
+		}
 	}
-	lock, stale, err := parent.Lock(r.Files)
-	if stale {
-		r.Files.WriteFile(parent.LockFile(), lock)
+	lock, err := dependency.UpdateLock(parent)
+	if lock != nil {
+		r.Files.WriteFile(parent.Path(parent.LockFile()), lock)
 	}
 	// Only Helm can lock what is not vendored, and it needs the vendored trees for that.
-	for _, f := range finding.FromError(finding.Dependency, parent.LockFile(), "make the file readable", err) {
+	for _, f := range finding.FromError(finding.Dependency, parent.Path(parent.LockFile()), "", err) {
 		f.Severity = finding.Warning
 		r.found(f)
 	}

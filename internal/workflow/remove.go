@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
@@ -32,11 +33,12 @@ func Remove(ctx context.Context, env project.Env, name string, force bool) (*rep
 			return err
 		}
 		own := []string{config.FileName}
-		if chart := r.Config.Parent(v); chart != nil {
-			own = append(own, path.Join(chart.Path, "Chart.yaml"), path.Join(chart.Path, "values.yaml"))
-			if err := r.undeclare(chart, e); err != nil {
+		if parent := r.Config.Parent(v); parent != nil {
+			edited, err := r.undeclare(parent.Path, e)
+			if err != nil {
 				return err
 			}
+			own = append(own, edited...)
 		}
 		if err := r.EditConfig(func(editor *config.Editor) error { return r.unlist(editor, v) }); err != nil {
 			return err
@@ -69,21 +71,23 @@ func (r *run) removeTree(ctx context.Context, e *vendored.Entry, force bool) err
 	return r.Files.WriteTree(e.Path, nil)
 }
 
-// undeclare takes a subchart out of its parent's dependencies and values.
-func (r *run) undeclare(chart *config.Chart, e *vendored.Entry) error {
+// undeclare takes a subchart out of the dependencies and values of the chart in dir, and returns those two files.
+func (r *run) undeclare(dir string, e *vendored.Entry) (files []string, err error) {
 	name := path.Base(e.Path)
-	if sub, err := dependency.Identify(e.Path, e.Tree); err == nil {
+	if sub, err := chart.Identify(e.Path, e.Tree); err == nil {
 		name = sub.Name
 	}
-	return r.editParent(chart, func(parent *dependency.Parent) error {
-		for _, entry := range parent.Named(name) {
-			err := r.editValues(chart.Path, func(values *yamlfile.Editor) error { return values.Delete(values.Root(), entry.Key()) })
+	err = r.editDependencies(dir, func(parent *chart.Chart, entries *dependency.Editor) error {
+		files = []string{parent.Path(parent.DependenciesFile), parent.Path(chart.ValuesFile)}
+		for _, d := range parent.Named(name) {
+			err := r.editValues(dir, func(values *yamlfile.Editor) error { return values.Delete(values.Root(), d.Key()) })
 			if err != nil {
 				return err
 			}
 		}
-		return parent.Remove(name)
+		return entries.Remove(name)
 	})
+	return files, err
 }
 
 // unlist takes an entry out of the config, with its pins unless another entry shares them.

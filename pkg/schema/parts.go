@@ -5,7 +5,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/chartkit/chartkit/internal/generate/schemadoc"
+	"github.com/chartkit/chartkit/internal/generate/schemagen"
 )
 
 // partSize is the number of subschemas up to which one compiler is quick.
@@ -14,7 +14,7 @@ const partSize = 500
 // compileCurrent compiles a large schema in parts where no reference ties them
 // together, because the library takes time in the square of a schema's size.
 func compileCurrent(doc any) (*jsonschema.Schema, error) {
-	root, _ := doc.(schemadoc.Object)
+	root, _ := doc.(object)
 	if size, linked := measure(root); size > partSize && !linked {
 		if compiled, err := compileParts(root, root["$schema"]); err == nil {
 			return compiled, nil
@@ -24,20 +24,20 @@ func compileCurrent(doc any) (*jsonschema.Schema, error) {
 }
 
 func compileParts(s, draft any) (*jsonschema.Schema, error) {
-	object, ok := s.(schemadoc.Object)
+	part, ok := s.(object)
 	if !ok {
 		return compileWhole(s)
 	}
-	object = maps.Clone(object)
+	part = maps.Clone(part)
 	if draft != nil {
-		object["$schema"] = draft
+		part["$schema"] = draft
 	}
-	properties, ok := object["properties"].(schemadoc.Object)
-	if size, _ := measure(object); size <= partSize || !ok {
-		return compileWhole(object)
+	properties, ok := part["properties"].(object)
+	if size, _ := measure(part); size <= partSize || !ok {
+		return compileWhole(part)
 	}
-	delete(object, "properties")
-	compiled, err := compileWhole(object)
+	delete(part, "properties")
+	compiled, err := compileWhole(part)
 	if err != nil {
 		return nil, err
 	}
@@ -51,11 +51,11 @@ func compileParts(s, draft any) (*jsonschema.Schema, error) {
 }
 
 // measure counts the schemas in s, and tells whether one of them depends on another.
-func measure(s schemadoc.Object) (size int, linked bool) {
+func measure(s object) (size int, linked bool) {
 	for _, keyword := range []string{"$ref", "$dynamicRef", "$recursiveRef", "unevaluatedProperties"} {
 		linked = linked || s[keyword] != nil
 	}
-	schemadoc.Subschemas(s, func(_ string, sub schemadoc.Object) {
+	schemagen.Subschemas(s, func(_ string, sub object) {
 		below, alsoLinked := measure(sub)
 		size, linked = size+below, linked || alsoLinked
 	})

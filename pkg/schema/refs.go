@@ -7,21 +7,24 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/chartkit/chartkit/internal/generate/schemadoc"
+	"github.com/chartkit/chartkit/internal/generate/schemagen"
 )
+
+// object is a schema, or any other JSON object.
+type object = map[string]any
 
 // detach rewrites doc so that whatever depends on another document accepts all.
 func detach(doc any) {
-	root, _ := doc.(schemadoc.Object)
+	root, _ := doc.(object)
 	address := &url.URL{Scheme: "file", Path: "/values.schema.json"}
-	known := schemadoc.Embedded(root, address)
-	var walk func(s schemadoc.Object, base *url.URL) bool
-	walk = func(s schemadoc.Object, base *url.URL) (unknown bool) {
-		base = schemadoc.Document(base, s, "$id")
-		if known[schemadoc.Document(base, s, "$ref").String()] == nil && s["$ref"] != nil {
+	known := schemagen.Embedded(root, address)
+	var walk func(s object, base *url.URL) bool
+	walk = func(s object, base *url.URL) (unknown bool) {
+		base = schemagen.ResolveAddress(base, s, "$id")
+		if known[schemagen.ResolveAddress(base, s, "$ref").String()] == nil && s["$ref"] != nil {
 			s["$ref"], unknown = "file:///unfetched.json", true
 		}
-		schemadoc.Subschemas(s, func(keyword string, sub schemadoc.Object) {
+		schemagen.Subschemas(s, func(keyword string, sub object) {
 			if walk(sub, base) {
 				unknown = true
 				relax(s, keyword)
@@ -33,13 +36,13 @@ func detach(doc any) {
 }
 
 // relax disarms a keyword under which a schema that accepts all would refuse values.
-func relax(s schemadoc.Object, keyword string) {
+func relax(s object, keyword string) {
 	switch branches, ok := s[keyword]; {
 	case keyword == "not", keyword == "if":
 		delete(s, keyword)
 	case keyword == "oneOf" && ok:
 		delete(s, keyword)
-		s["allOf"] = append(schemadoc.List(s["allOf"]), schemadoc.Object{"anyOf": branches})
+		s["allOf"] = append(schemagen.List(s["allOf"]), object{"anyOf": branches})
 	}
 }
 

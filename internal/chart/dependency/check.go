@@ -6,92 +6,172 @@ import (
 	"path"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 const runRevendor = "run `chartkit revendor`"
 
-// Check finds where a chart's entries, its Chart.lock and its subcharts disagree.
-func Check(fsys fs.FS, cfg *config.Config, chart *config.Chart) []finding.Finding {
-	parent, err := Open(fsys, chart.Path)
+// Check finds where a listed chart's entries, its lock and its subcharts disagree.
+func Check(fsys fs.FS, cfg *config.Config, listed *config.Chart) []finding.Finding {
+	parent, err := chart.Load(fsys, listed.Path)
 	if err != nil {
-		return finding.FromError(finding.Dependency, chart.Path, "make the file readable", err)
+		return finding.FromError(finding.Dependency, listed.Path, "", err)
 	}
-	subcharts, err := Subcharts(fsys, chart.Path)
-	c := checker{parent: parent, subcharts: subcharts}
-	c.found = finding.FromError(finding.Dependency, path.Join(chart.Path, "charts"), "make the subchart readable", err)
+	c := checker{config: cfg, parent: parent}
+	subcharts, err := parent.Subcharts()
+	c.addError("", err)
+	isVendored := cfg.Owner(parent.Dir) != nil
 	for _, sub := range subcharts {
-		if owner := cfg.Owner(sub.Path); owner != nil && owner.Path == sub.Path {
-			c.vendored(sub, owner.Name)
-		} else {
-			c.other(sub)
+		switch entry := c.entryAt(sub); {
+		case entry == nil:
+			c.checkUnmanaged(sub, subcharts)
+		case !isVendored:
+			c.checkVendored(sub, entry)
 		}
 	}
-	for _, entry := range parent.Entries() {
-		c.present(entry, cfg.Owner(path.Join(chart.Path, "charts", entry.Name)) != nil)
+	for _, sub := range parent.All()[1:] {
+		if entry := c.entryAt(sub); entry != nil && cfg.Owner(sub.Parent.Dir) != nil {
+			c.checkNested(sub, entry)
+		}
 	}
-	if _, stale, err := parent.Lock(fsys); stale {
-		c.add(parent.lockFile, 0, "", "the lock does not match the dependencies in "+path.Base(parent.File), runRevendor)
-	} else {
-		c.found = append(c.found, finding.FromError(finding.Dependency, parent.lockFile, "make the file readable", err)...)
+	for _, d := range parent.Missing() {
+		c.checkMissing(d)
+	}
+	// The lock of a vendored chart is upstream's.
+	if lock, err := UpdateLock(parent); !isVendored && lock != nil {
+		c.add(parent.Path(parent.LockFile()), 0, "",
+			"the lock does not match the dependencies in "+parent.DependenciesFile, runRevendor)
+	} else if !isVendored {
+		c.addError("", err)
 	}
 	return c.found
 }
 
 type checker struct {
-	parent    *Parent
-	subcharts []Subchart
-	found     []finding.Finding
+	config *config.Config
+	parent *chart.Chart
+	found  []finding.Finding
 }
 
 func (c *checker) add(file string, line int, subject, message, fix string) {
-	c.found = append(c.found, finding.Finding{Check: finding.Dependency, File: file, Line: line, Subject: subject, Message: message, Fix: fix})
+	c.addError(subject, &finding.Problem{File: file, Line: line, Cause: message, Fix: fix})
 }
 
-func (c *checker) vendored(sub Subchart, entryName string) {
-	if folder := path.Base(sub.Path); folder != sub.Name {
-		c.add(path.Join(sub.Path, chartFile), 0, sub.Name, fmt.Sprintf("the chart is called %s and its folder %s, so `helm dependency build` cannot find it", sub.Name, folder),
+func (c *checker) addError(subject string, err error) {
+	for _, f := range finding.FromError(finding.Dependency, c.parent.Dir, "", err) {
+		f.Subject = subject
+		c.found = append(c.found, f)
+	}
+}
+
+// entryAt returns the vendor entry whose tree is a subchart in charts/, or nil.
+func (c *checker) entryAt(sub *chart.Chart) *config.Vendor {
+	if entry := c.config.Owner(sub.Dir); entry != nil && entry.Path == sub.Dir && !sub.Live {
+		return entry
+	}
+	return nil
+}
+
+func (c *checker) checkVendored(sub *chart.Chart, entry *config.Vendor) {
+	if folder := path.Base(sub.Dir); folder != sub.Name {
+		c.add(sub.Path(chart.MetadataFile), 0, sub.Name,
+			fmt.Sprintf("the chart is called %s and its folder %s, so `helm dependency build` cannot find it", sub.Name, folder),
 			fmt.Sprintf("end the entry's path in charts/%s, or patch the name to %s", sub.Name, folder))
 	}
-	entries := c.parent.Named(sub.Name)
-	if len(entries) == 0 {
-		c.add(c.parent.File, 0, sub.Name, fmt.Sprintf("the vendored subchart %s has no dependency entry", sub.Name), runRevendor)
+	file, declared := c.parent.Path(c.parent.DependenciesFile), c.parent.Named(sub.Name)
+	if len(declared) == 0 {
+		c.add(file, 0, sub.Name, fmt.Sprintf("the vendored subchart %s has no dependency entry", sub.Name), runRevendor)
 	}
-	for _, entry := range entries {
-		if entry.Version != sub.Version {
-			c.add(c.parent.File, entry.Line, sub.Name, fmt.Sprintf("%s is declared at %q, but the vendored chart is %s", sub.Name, entry.Version, sub.Version),
-				fmt.Sprintf("run `chartkit bump %s '%s'` to move the chart, or `chartkit revendor` to set the entry back", entryName, entry.Version))
+	for _, d := range declared {
+		if d.Version != sub.Version {
+			c.add(file, d.Line, sub.Name, versionsDiffer(d, sub),
+				fmt.Sprintf("run `chartkit bump %s '%s'` to move the chart, or `chartkit revendor` to set the entry back",
+					entry.Name, d.Version))
 		}
-		if entry.Repository != "" {
-			c.add(c.parent.File, entry.Line, sub.Name, fmt.Sprintf("%s has a repository, so Helm would put an unpatched archive beside the vendored tree", sub.Name), runRevendor)
+		if d.Repository != "" {
+			c.add(file, d.Line, sub.Name,
+				sub.Name+" has a repository, so Helm would put an unpatched archive beside the vendored tree", runRevendor)
 		}
 	}
 }
 
-func (c *checker) other(sub Subchart) {
-	entries := c.parent.Named(sub.Name)
-	twin := slices.IndexFunc(c.subcharts, func(s Subchart) bool { return s.Name == sub.Name && s.Path != sub.Path && s.Packed == nil })
-	wanted := slices.ContainsFunc(entries, func(e Entry) bool { return Satisfies(sub.Version, e.Version) })
+// checkNested judges a vendored subchart of a vendored chart. The entry is upstream's, so the subchart has to follow it.
+func (c *checker) checkNested(sub *chart.Chart, entry *config.Vendor) {
+	parent := sub.Parent
+	file, declared := parent.Path(parent.DependenciesFile), parent.Named(sub.Name)
+	for _, d := range declared {
+		if !d.Accepts(sub.Version) {
+			version := d.Version
+			if locked := VersionInUse(parent, d); locked != "" {
+				version = locked
+			}
+			c.add(file, d.Line, sub.Name, versionsDiffer(d, sub), fmt.Sprintf("run `chartkit bump %s '%s'`", entry.Name, version))
+		}
+	}
+	if len(declared) == 0 {
+		c.add(file, 0, sub.Name, fmt.Sprintf("%s does not declare the vendored subchart %s, so it always renders", parent.Name, sub.Name),
+			fmt.Sprintf("declare it in a patch, or run `chartkit remove %s`", entry.Name))
+	}
+}
+
+func versionsDiffer(d chart.Dependency, sub *chart.Chart) string {
+	return fmt.Sprintf("%s is declared at %q, but the vendored chart is %s", sub.Name, d.Version, sub.Version)
+}
+
+// checkUnmanaged judges a subchart that no vendor entry writes.
+func (c *checker) checkUnmanaged(sub *chart.Chart, siblings []*chart.Chart) {
+	file, declared := c.parent.Path(c.parent.DependenciesFile), c.parent.Named(sub.Name)
+	twin := slices.IndexFunc(siblings, func(s *chart.Chart) bool { return s.Name == sub.Name && s != sub && !s.Packed() })
+	wanted := slices.ContainsFunc(declared, func(d chart.Dependency) bool { return d.Accepts(sub.Version) })
 	switch {
-	case twin >= 0 && (len(entries) < 2 || !wanted || sub.Version == c.subcharts[twin].Version):
-		c.add(sub.Path, 0, sub.Name, fmt.Sprintf("%s is a second copy of the subchart in %s, and Helm may render either", path.Base(sub.Path), c.subcharts[twin].Path), "delete "+sub.Path)
-	case len(entries) == 0:
-		c.add(sub.Path, 0, sub.Name, fmt.Sprintf("the subchart %s is not declared, so it always renders", sub.Name), fmt.Sprintf("add it to the dependencies in %s, or delete it", c.parent.File))
+	case twin >= 0 && (len(declared) < 2 || !wanted || sub.Version == siblings[twin].Version):
+		c.add(sub.Dir, 0, sub.Name,
+			fmt.Sprintf("%s is a second copy of the subchart in %s, and Helm may render either", path.Base(sub.Dir), siblings[twin].Dir),
+			"delete "+sub.Dir)
+	case len(declared) == 0:
+		c.add(sub.Dir, 0, sub.Name, fmt.Sprintf("the subchart %s is not declared, so it always renders", sub.Name),
+			fmt.Sprintf("add `{name: %s, version: %q}` to the dependencies in %s, or delete it", sub.Name, sub.Version, file))
 	case !wanted:
-		c.add(c.parent.File, entries[0].Line, sub.Name, fmt.Sprintf("%s is declared at %q, but %s is %s, so Helm ignores the entry's alias", sub.Name, entries[0].Version, sub.Path, sub.Version), "make the versions agree")
+		c.add(file, declared[0].Line, sub.Name,
+			fmt.Sprintf("%s is declared at %q, but %s is %s, so Helm ignores the entry's alias",
+				sub.Name, declared[0].Version, sub.Dir, sub.Version),
+			"make the versions agree")
+	case sub.Live:
+		c.checkArchiveOf(sub)
 	}
 }
 
-func (c *checker) present(entry Entry, vendored bool) {
-	if slices.ContainsFunc(c.subcharts, func(s Subchart) bool { return s.Name == entry.Name }) {
+// checkArchiveOf warns where Helm would install an older copy of a live subchart than the checks saw.
+func (c *checker) checkArchiveOf(live *chart.Chart) {
+	bundled, _ := c.parent.Bundled() // Check has reported the errors
+	for _, packed := range bundled {
+		if packed.Name != live.Name {
+			continue
+		}
+		// `helm package` rewrites Chart.yaml and the lock, and unpacks subcharts.
+		changed := slices.DeleteFunc(tree.Changed(packed.OwnFiles(), live.OwnFiles()), func(name string) bool {
+			return name == chart.MetadataFile || name == live.LockFile()
+		})
+		if len(changed) > 0 || packed.Version != live.Version {
+			c.found = append(c.found, finding.Finding{
+				Check: finding.Dependency, Severity: finding.Warning, File: packed.Dir, Subject: live.Name,
+				Message: fmt.Sprintf("Helm would install this archive, which differs from %s, the folder that was checked", live.Dir),
+				Fix:     fmt.Sprintf("run `helm dependency update %s`, or delete the archive", c.parent.Dir),
+			})
+		}
+	}
+}
+
+func (c *checker) checkMissing(d chart.Dependency) {
+	folder := c.parent.Path(path.Join(chart.SubchartsDir, d.Name))
+	entry := c.config.Owner(folder)
+	if _, hidden := c.parent.HiddenBy(d); hidden == "" && entry != nil && entry.Path == folder {
+		c.add(c.parent.Path(c.parent.DependenciesFile), d.Line, d.Name,
+			fmt.Sprintf("the dependency %s is not in the charts folder", d.Name), runRevendor)
 		return
 	}
-	fix := c.parent.vendorOrFetch()
-	if vendored {
-		fix = runRevendor
-	} else if entry.Repository == "" {
-		fix = fmt.Sprintf("run `chartkit add %s SOURCE %s --to %s`, or remove the entry", entry.Name, entry.Version, c.parent.dir)
-	}
-	c.add(c.parent.File, entry.Line, entry.Name, fmt.Sprintf("the dependency %s is not in the charts folder", entry.Name), fix)
+	c.addError(d.Name, c.parent.MissingProblem(d))
 }

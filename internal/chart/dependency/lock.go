@@ -6,122 +6,121 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
+	helm "helm.sh/helm/v3/pkg/chart"
 	"sigs.k8s.io/yaml"
 
-	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/text/textfile"
-	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
-// LockFile returns the path of the parent's Chart.lock, which need not exist.
-func (p *Parent) LockFile() string { return p.lockFile }
-
-// InUse returns the version that a dependency has today, if that can be told:
-// from its unpacked subchart, else from Chart.lock, else from its archive.
-func (p *Parent) InUse(fsys fs.FS, entry Entry, subcharts []Subchart) string {
+// VersionInUse returns the version that a dependency has today: that of its unpacked
+// subchart, else of the lock, else of its archive. It is empty if none of them tells.
+func VersionInUse(c *chart.Chart, d chart.Dependency) string {
 	var unpacked, locked, packed []string
+	subcharts, _ := c.Subcharts() // one that cannot be read has no version
 	for _, sub := range subcharts {
-		if sub.Name == entry.Name && sub.Packed == nil {
-			unpacked = append(unpacked, sub.Version)
-		} else if sub.Name == entry.Name {
+		if sub.Name == d.Name && sub.Packed() {
 			packed = append(packed, sub.Version)
+		} else if sub.Name == d.Name {
+			unpacked = append(unpacked, sub.Version)
 		}
 	}
-	data, _ := fs.ReadFile(fsys, p.lockFile) // there need be no lock
-	root, _ := yamlfile.Parse(p.lockFile, data)
-	for _, dep := range entries(yamlfile.Items(root, listKey)) {
-		if dep.Name == entry.Name {
-			locked = append(locked, dep.Version)
+	for _, entry := range c.Locked() {
+		if entry.Name == d.Name {
+			locked = append(locked, entry.Version)
 		}
 	}
-	for _, version := range slices.Concat(unpacked, locked, packed) {
-		if Satisfies(version, entry.Version) {
-			return version
-		}
+	versions := slices.Concat(unpacked, locked, packed)
+	if i := slices.IndexFunc(versions, d.Accepts); i >= 0 {
+		return versions[i]
 	}
 	return ""
 }
 
-// Lock returns what Chart.lock should hold, and whether that is a change. A
-// chart without one gets none. Its timestamp stays, so that the bytes repeat.
-func (p *Parent) Lock(fsys fs.FS) (data []byte, changed bool, err error) {
-	old, err := fs.ReadFile(fsys, p.lockFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, false, nil
-	} else if err != nil {
-		return nil, false, err
+// UpdateLock returns what the chart's lock should hold, or nil if it holds that already.
+// A chart without a lock gets none. The timestamp stays, so that every run gives the same bytes.
+func UpdateLock(c *chart.Chart) ([]byte, error) {
+	if !c.Has(c.LockFile()) {
+		return nil, nil
 	}
-	var declared chart.Metadata
-	if err := yaml.Unmarshal(textfile.Plain(p.Bytes()), &declared); err != nil {
-		return nil, false, &finding.Problem{File: p.File, Cause: "Helm cannot read this file: " + err.Error(), Fix: "mend it"}
+	declared, err := declaredForHelm(c)
+	if err != nil {
+		return nil, err
 	}
 	// After a git merge, either side may hold the entries that only Helm can resolve.
-	var lock, other chart.Lock
+	var lock, other helm.Lock
+	old := c.Files[c.LockFile()].Data
 	ours, theirs, conflicted := textfile.ConflictSides(textfile.Plain(old))
 	if err := errors.Join(yaml.Unmarshal(ours, &lock), yaml.Unmarshal(theirs, &other)); err != nil {
-		return nil, false, &finding.Problem{File: p.lockFile, Cause: "Helm cannot read this file", Fix: "delete it, and run `helm dependency update`"}
+		return nil, c.Problem(c.LockFile(), 0, "Helm cannot read this file", "delete it, and run `helm dependency update`")
 	}
-	locked, err := p.resolve(declared.Dependencies, append(slices.Clip(lock.Dependencies), other.Dependencies...))
+	locked, err := resolve(c, declared, slices.Concat(lock.Dependencies, other.Dependencies))
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	// Helm's own digest, from its internal/resolver package.
-	hashed, err := json.Marshal([2][]*chart.Dependency{declared.Dependencies, locked})
-	if err != nil {
-		return nil, false, err
+	// These are the two digests of Helm's internal/resolver package. It takes Helm 2's for a chart of apiVersion v1.
+	current := digest([2][]*helm.Dependency{declared, locked})
+	helm2 := digest(map[string][]*helm.Dependency{chart.DependenciesKey: declared})
+	upToDate := lock.Digest == current && digest(locked) == digest(lock.Dependencies)
+	if !conflicted && (upToDate || c.IsV1() && lock.Digest == helm2) {
+		return nil, nil
 	}
-	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(hashed))
-	asLocked, _ := json.Marshal([2][]*chart.Dependency{declared.Dependencies, lock.Dependencies})
-	if !conflicted && lock.Digest == digest && bytes.Equal(hashed, asLocked) || p.lockedByHelm2(lock.Digest, declared.Dependencies) {
-		return old, false, nil
-	}
-	lock.Digest, lock.Dependencies = digest, locked
-	data, err = yaml.Marshal(lock)
+	lock.Digest, lock.Dependencies = current, locked
+	data, err := yaml.Marshal(lock)
 	data = bytes.ReplaceAll(data, []byte("\n"), []byte(textfile.Newline(old)))
-	return textfile.Encode(data, old), true, err
+	return textfile.Encode(data, old), err
 }
 
-// lockedByHelm2 accepts the older digest, as Helm does for a chart of apiVersion v1.
-func (p *Parent) lockedByHelm2(digest string, declared []*chart.Dependency) bool {
-	hashed, _ := json.Marshal(map[string][]*chart.Dependency{listKey: declared})
-	return strings.HasSuffix(p.lockFile, "requirements.lock") && digest == fmt.Sprintf("sha256:%x", sha256.Sum256(hashed))
+func digest(dependencies any) string {
+	data, _ := json.Marshal(dependencies) // they were decoded from JSON
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(data))
 }
 
-// resolve locks unpacked subcharts as declared, and others as they were.
-func (p *Parent) resolve(declared, known []*chart.Dependency) ([]*chart.Dependency, error) {
-	locked := make([]*chart.Dependency, len(declared))
-	for i, dep := range declared {
-		if dep == nil {
-			return nil, &finding.Problem{File: p.File, Cause: "a dependency is empty", Fix: "remove it"}
+// declaredForHelm decodes the dependencies as Helm's loader does, since the digest covers its types.
+func declaredForHelm(c *chart.Chart) ([]*helm.Dependency, error) {
+	var metadata helm.Metadata
+	for _, name := range []string{chart.MetadataFile, chart.RequirementsFile} {
+		if err := yaml.Unmarshal(textfile.Plain(c.Files[name].Data), &metadata); err != nil {
+			return nil, c.Problem(name, 0, "Helm cannot read this file: "+err.Error(), "correct it")
 		}
-		if dep.Repository == "" {
-			locked[i] = &chart.Dependency{Name: dep.Name, Version: dep.Version}
-			continue
+	}
+	for _, d := range metadata.Dependencies {
+		// Validate also turns line breaks and tabs into spaces.
+		if err := d.Validate(); err != nil {
+			return nil, c.Problem(c.DependenciesFile, 0, "Helm refuses a dependency: "+err.Error(), "correct or remove it")
 		}
-		nickname := strings.HasPrefix(dep.Repository, "@") || strings.HasPrefix(dep.Repository, "alias:")
-		at := slices.IndexFunc(known, func(k *chart.Dependency) bool {
-			return k != nil && k.Name == dep.Name && (nickname || k.Repository == dep.Repository) && Satisfies(k.Version, dep.Version)
+	}
+	return metadata.Dependencies, nil
+}
+
+// resolve locks unpacked subcharts as declared, and the others as they were locked before.
+func resolve(c *chart.Chart, declared, before []*helm.Dependency) ([]*helm.Dependency, error) {
+	locked := []*helm.Dependency{}
+	for _, d := range declared {
+		isNickname := strings.HasPrefix(d.Repository, "@") || strings.HasPrefix(d.Repository, "alias:")
+		at := slices.IndexFunc(before, func(old *helm.Dependency) bool {
+			return old != nil && old.Name == d.Name && (isNickname || old.Repository == d.Repository) &&
+				chart.Satisfies(old.Version, d.Version)
 		})
-		if at < 0 {
-			return nil, &finding.Problem{File: p.lockFile, Cause: fmt.Sprintf("%s %s, which is not vendored, is not locked", dep.Name, dep.Version), Fix: p.vendorOrFetch()}
+		switch sub := c.Find(chart.Dependency{Name: d.Name, Version: d.Version}); {
+		case d.Repository == "":
+			locked = append(locked, &helm.Dependency{Name: d.Name, Version: d.Version})
+		case at >= 0:
+			locked = append(locked, before[at])
+			d.Repository = before[at].Repository // Helm hashes the URL that a nickname stands for
+		case sub != nil && sub.Live && chart.Satisfies(sub.Version, d.Version):
+			locked = append(locked, &helm.Dependency{Name: d.Name, Version: sub.Version, Repository: d.Repository})
+		default:
+			cause := fmt.Sprintf("%s %s, which is not vendored, is not locked", d.Name, d.Version)
+			return nil, c.Problem(c.LockFile(), 0, cause, vendorOrDownload(c))
 		}
-		// Helm hashes the URL that a repository's nickname stands for.
-		locked[i], dep.Repository = known[at], known[at].Repository
 	}
 	return locked, nil
 }
 
-func (p *Parent) vendorOrFetch() string {
-	return fmt.Sprintf("run `chartkit init %s` to vendor it, or `helm dependency update %[1]s`", p.dir)
-}
-
-// Satisfies reports whether Helm would take a version for a dependency's constraint.
-func Satisfies(version, constraint string) bool {
-	return constraint == "" || version == constraint || chartutil.IsCompatibleRange(constraint, version)
+func vendorOrDownload(c *chart.Chart) string {
+	return fmt.Sprintf("run `chartkit init %s` to vendor it, or `helm dependency update %[1]s`", c.Dir)
 }

@@ -1,72 +1,38 @@
 package values
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
-	"path"
+	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/report/finding"
-	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
-// Chart is a chart folder, or an archive in another chart's charts/.
+// maxNesting ends a chain of file:// dependencies that leads back to its start.
+const maxNesting = 16
+
+// Chart is a chart with its values.yaml parsed.
 type Chart struct {
-	// Dir is the path from the project's root; for an archive, that of the file.
-	Dir string
-	// Metadata is Chart.yaml.
-	Metadata     *yaml.Node
-	Dependencies []Dependency
-	Values       *File
+	*chart.Chart
+	Values *File
 
-	files store
-	depth int
+	project fs.FS
+	depth   int
 }
 
-// Dependency is an entry of Chart.yaml.
-type Dependency struct {
-	Name, Version, Repository, Alias string
-	// Entry is the whole entry, for its condition, tags and import-values.
-	Entry *yaml.Node
-}
-
-// Key returns the values key under which the subchart is configured.
-func (d Dependency) Key() string { return cmp.Or(d.Alias, d.Name) }
-
-// Load reads the chart in the folder dir. It touches no template and no subchart.
-func Load(fsys fs.FS, dir string) (*Chart, error) {
-	c, err := loadMetadata(disk{fsys}, dir)
+// Load reads the chart in the folder dir of a project.
+func Load(project fs.FS, dir string) (*Chart, error) {
+	loaded, err := chart.Load(project, dir)
 	if err != nil {
 		return nil, err
 	}
-	return c, c.loadValues()
+	c := &Chart{Chart: loaded, project: project}
+	return c, c.parseValues()
 }
 
-func loadMetadata(files store, dir string) (*Chart, error) {
-	c := &Chart{Dir: dir, files: files}
-	var err error
-	if c.Metadata, err = c.ReadYAML(c.Path("Chart.yaml")); err != nil {
-		return nil, err
-	}
-	declared := c.Metadata
-	if yamlfile.Get(declared, "dependencies") == nil {
-		if declared, err = c.ReadYAML(c.Path("requirements.yaml")); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-	for _, entry := range yamlfile.Items(declared, "dependencies") {
-		c.Dependencies = append(c.Dependencies, Dependency{
-			Name: yamlfile.Text(entry, "name"), Version: yamlfile.Text(entry, "version"),
-			Repository: yamlfile.Text(entry, "repository"), Alias: yamlfile.Text(entry, "alias"), Entry: entry,
-		})
-	}
-	return c, nil
-}
-
-func (c *Chart) loadValues() error {
-	name := c.Path("values.yaml")
+func (c *Chart) parseValues() error {
+	name := c.Path(chart.ValuesFile)
 	data, err := c.ReadFile(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -75,19 +41,18 @@ func (c *Chart) loadValues() error {
 	return err
 }
 
-// Path returns the project path of one of the chart's files.
-func (c *Chart) Path(name string) string { return path.Join(c.Dir, name) }
-
-// ReadFile reads a file by its project path. A packed chart reaches only its own files.
-func (c *Chart) ReadFile(name string) ([]byte, error) { return c.files.read(name) }
-
-// ReadYAML is [Chart.ReadFile] for a YAML or JSON file.
-func (c *Chart) ReadYAML(name string) (*yaml.Node, error) {
-	data, err := c.ReadFile(name)
-	if err != nil {
-		return nil, err
+// ReadFile reads a file by its project path, also one that .helmignore names.
+// A chart in an archive reaches only that archive's files.
+func (c *Chart) ReadFile(name string) ([]byte, error) {
+	if c.Archive == "" {
+		return fs.ReadFile(c.project, name)
 	}
-	return yamlfile.Parse(name, data)
+	for holder := c.Chart; holder != nil && holder.Archive != ""; holder = holder.Parent {
+		if inner, ok := strings.CutPrefix(name, holder.Dir+"/"); ok && holder.Has(inner) {
+			return holder.Files[inner].Data, nil
+		}
+	}
+	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 }
 
 // ReadValues reads another values file of the project.
@@ -99,4 +64,35 @@ func (c *Chart) ReadValues(name string) (*File, error) {
 		return nil, err
 	}
 	return Parse(name, data)
+}
+
+// Entries returns the dependencies, and after them an entry for each undeclared subchart.
+func (c *Chart) Entries() ([]chart.Dependency, error) {
+	entries := append([]chart.Dependency(nil), c.Dependencies...)
+	subcharts, err := c.Subcharts()
+	listed := map[string]bool{}
+	for _, sub := range subcharts {
+		if len(c.Named(sub.Name)) == 0 && !listed[sub.Name] {
+			entries, listed[sub.Name] = append(entries, chart.Dependency{Name: sub.Name}), true
+		}
+	}
+	return entries, err
+}
+
+// Open returns the subchart of an entry with its values, or nil where the project has no copy of it.
+func (c *Chart) Open(entry chart.Dependency) (*Chart, error) {
+	found := c.Find(entry)
+	// Like helm-docs, this follows the file:// dependencies of subcharts too.
+	if dir, ok := c.LocalDir(entry); ok && found == nil && c.Archive == "" {
+		found, _ = chart.Load(c.project, dir) // like a remote one, it may not be there
+	}
+	if found == nil {
+		return nil, nil
+	}
+	if c.depth >= maxNesting {
+		return nil, c.Problem(c.DependenciesFile, entry.Line, "dependencies nest without end",
+			"remove the dependency that leads back to this chart")
+	}
+	sub := &Chart{Chart: found, project: c.project, depth: c.depth + 1}
+	return sub, sub.parseValues()
 }

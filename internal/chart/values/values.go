@@ -1,4 +1,4 @@
-// Package values reads a chart's Chart.yaml and values.yaml, with all that the
+// Package values reads a chart's values.yaml, with all that its
 // comments say, into the one model that the schema and the README are made from.
 //
 // Invariants:
@@ -9,7 +9,6 @@ package values
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"sync"
@@ -81,7 +80,7 @@ func (n *Node) grow() {
 		if n.IsMap() {
 			key := yamlfile.Resolve(content[i])
 			child.Name, child.Path = key.Value, join(n.Path, key.Value)
-			if truth, ok := oldBool(key); ok {
+			if truth, ok := yamlfile.Bool(key); ok {
 				child.Name = strconv.FormatBool(truth)
 			}
 			i++
@@ -156,44 +155,8 @@ func (n *Node) Walk(visit func(*Node)) {
 	}
 }
 
-// Scalar returns a scalar as YAML 1.2 reads it: nil, a bool, a number or a
-// string. What JSON has no form for, such as a date or .inf, stays text.
-func Scalar(node *yaml.Node) any {
-	switch node.Tag {
-	case "!!null":
-		return nil
-	case "!!bool", "!!int", "!!float":
-		var value any
-		if node.Decode(&value) != nil {
-			break
-		}
-		if number, ok := value.(float64); !ok || !math.IsInf(number, 0) && !math.IsNaN(number) {
-			return value
-		}
-	}
-	return node.Value
-}
-
 // Default returns a scalar as Helm reads it, for which yes and off are booleans.
-func (n *Node) Default() any {
-	if truth, ok := oldBool(n.Value); ok {
-		return truth
-	}
-	return Scalar(n.Value)
-}
-
-func oldBool(node *yaml.Node) (truth, ok bool) {
-	if node.Style != 0 {
-		return false, false
-	}
-	switch node.Value {
-	case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE":
-		return true, true
-	case "n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE":
-		return false, true
-	}
-	return false, false
-}
+func (n *Node) Default() any { return yamlfile.Scalar(n.Value) }
 
 // Data returns node as JSON data.
 func Data(node *yaml.Node) any {
@@ -211,5 +174,5 @@ func Data(node *yaml.Node) any {
 		}
 		return data
 	}
-	return Scalar(node)
+	return yamlfile.Scalar12(node)
 }

@@ -2,16 +2,14 @@ package crds
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 )
 
 // action stands where a template action wrote part of a value.
 const action = "⟪action⟫"
-
-var actions = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 
 // copiesIn returns the CRDs that can be read from a file without rendering it.
 func copiesIn(file string, source []byte, isTemplate bool) []duplicate {
@@ -40,7 +38,7 @@ func copiesIn(file string, source []byte, isTemplate bool) []duplicate {
 // unwrap drops the lines that hold only actions, and marks the other actions.
 func unwrap(source string) string {
 	var text strings.Builder
-	for line := range strings.Lines(actions.ReplaceAllLiteralString(source, action)) {
+	for line := range strings.Lines(template.Mask(source, action)) {
 		if !strings.Contains(line, action) || strings.TrimSpace(strings.ReplaceAll(line, action, "")) != "" {
 			text.WriteString(line)
 		}

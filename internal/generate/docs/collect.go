@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/chart/values"
 	"github.com/chartkit/chartkit/internal/project/config"
 )
@@ -17,18 +18,18 @@ type collector struct {
 }
 
 // collect returns the rows in the order of the table.
-func collect(chart *values.Chart, settings *config.Docs, handWritten bool) ([]row, error) {
+func collect(top *values.Chart, settings *config.Docs, handWritten bool) ([]row, error) {
 	c := collector{settings: settings, globals: map[string]bool{}}
-	file := chart.Values
+	file := top.Values
 	if settings.Values != "" {
 		var err error
-		if file, err = chart.ReadValues(settings.Values); err != nil {
+		if file, err = top.ReadValues(settings.Values); err != nil {
 			return nil, err
 		}
 	}
 	c.add(file, "", handWritten || usesParams(file))
 	if settings.Subcharts {
-		if err := c.addSubcharts(chart, ""); err != nil {
+		if err := c.addSubcharts(top, ""); err != nil {
 			return nil, err
 		}
 	}
@@ -76,29 +77,29 @@ func (c *collector) add(file *values.File, dependency string, params bool) {
 	}
 }
 
-func (c *collector) addSubcharts(chart *values.Chart, prefix string) error {
-	subcharts, err := chart.Subcharts()
+func (c *collector) addSubcharts(parent *values.Chart, prefix string) error {
+	entries, err := parent.Entries()
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(subcharts, func(a, b values.Subchart) int { return byRepository(a.Dependency, b.Dependency) })
-	for _, sub := range subcharts {
-		opened, err := sub.Open()
+	slices.SortStableFunc(entries, byRepository)
+	for _, entry := range entries {
+		sub, err := parent.Open(entry)
 		if err != nil {
 			return err
 		}
-		if opened == nil {
+		if sub == nil {
 			continue
 		}
-		c.add(opened.Values, prefix+sub.Key(), usesParams(opened.Values))
-		if err := c.addSubcharts(opened, prefix+sub.Key()+"."); err != nil {
+		c.add(sub.Values, prefix+entry.Key(), usesParams(sub.Values))
+		if err := c.addSubcharts(sub, prefix+entry.Key()+"."); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func byRepository(a, b values.Dependency) int {
+func byRepository(a, b chart.Dependency) int {
 	return cmp.Compare(a.Repository+"/"+a.Name, b.Repository+"/"+b.Name)
 }
 

@@ -60,7 +60,7 @@ func newData(chart *values.Chart, rows []row, settings *config.Docs) *data {
 	if settings.DescribedOnly {
 		rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !r.described() })
 	}
-	text := func(key string) string { return yamlfile.Text(chart.Metadata, key) }
+	text := func(key string) string { return yamlfile.Text(chart.YAML, key) }
 	d := &data{
 		ApiVersion: text("apiVersion"), AppVersion: text("appVersion"), KubeVersion: text("kubeVersion"),
 		Name: text("name"), Description: text("description"), Version: text("version"),
@@ -72,13 +72,13 @@ func newData(chart *values.Chart, rows []row, settings *config.Docs) *data {
 		Sections:                group(rows, settings.SortSections),
 		SkipVersionFooter:       true,
 	}
-	if node := yamlfile.Get(chart.Metadata, "deprecated"); node != nil {
-		d.Deprecated = (&values.Node{Value: node}).Default() == true
+	if node := yamlfile.Get(chart.YAML, "deprecated"); node != nil {
+		d.Deprecated, _ = yamlfile.Bool(node)
 	}
-	for _, item := range yamlfile.Items(chart.Metadata, "sources") {
+	for _, item := range yamlfile.Items(chart.YAML, "sources") {
 		d.Sources = append(d.Sources, item.Value)
 	}
-	for _, item := range yamlfile.Items(chart.Metadata, "maintainers") {
+	for _, item := range yamlfile.Items(chart.YAML, "maintainers") {
 		d.Maintainers = append(d.Maintainers, maintainer{yamlfile.Text(item, "email"), yamlfile.Text(item, "name"), yamlfile.Text(item, "url")})
 	}
 	for _, dep := range slices.SortedFunc(slices.Values(chart.Dependencies), byRepository) {

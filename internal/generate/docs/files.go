@@ -13,6 +13,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/chartkit/chartkit/internal/chart/values"
+	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -30,13 +31,14 @@ type files struct {
 
 // GetBytes returns a file's content, and nothing for a missing file.
 func (f files) GetBytes(name string) ([]byte, error) {
-	if name = path.Clean(name); !fs.ValidPath(name) || strings.Contains(name, `\`) {
+	clean, inside := safepath.Join(".", name)
+	if !inside {
 		return nil, fmt.Errorf("%s is outside the chart", name)
 	}
 	if f.matched != nil {
-		return f.matched[name].Data, nil
+		return f.matched[clean].Data, nil
 	}
-	name = f.chart.Path(name)
+	name = f.chart.Path(clean)
 	if data, ok := f.planned[name]; ok || name == f.output {
 		return data, nil
 	}

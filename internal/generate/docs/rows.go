@@ -169,7 +169,7 @@ func shown(n *values.Node) any {
 	case n.IsList():
 		return items
 	}
-	return values.Scalar(n.Value)
+	return yamlfile.Scalar12(n.Value)
 }
 
 // shownNode is [shown] with the layout and the comments of the file.

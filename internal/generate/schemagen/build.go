@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/chart/values"
-	"github.com/chartkit/chartkit/internal/generate/schemadoc"
 )
 
 // builder makes the schema of one values file.
@@ -38,11 +38,11 @@ var (
 	directives = []string{"hidden", "skipProperties", "mergeProperties", "nullable", "const-from-value"}
 )
 
-func (g *generator) builder(chart *values.Chart, file *values.File) *builder {
+func (g *generator) builder(c *values.Chart, file *values.File) *builder {
 	annotations, err := file.Annotations()
 	g.ok(err)
 	g.Warnings = append(g.Warnings, annotations.Warnings...)
-	return &builder{generator: g, at: origin{chart: chart, file: file.Name}, file: file, annotations: annotations}
+	return &builder{generator: g, at: origin{chart: c, file: file.Name}, file: file, annotations: annotations}
 }
 
 // root returns the schema of the whole file, on top of the schemas of subcharts.
@@ -132,7 +132,9 @@ func (b *builder) node(n *values.Node, above []string, m mode) object {
 
 // overrides reports whether path lies in the values of a subchart.
 func (b *builder) overrides(path []string) bool {
-	return len(path) > 1 && slices.ContainsFunc(b.at.chart.Dependencies, func(d values.Dependency) bool { return d.Key() == path[0] })
+	return len(path) > 1 && slices.ContainsFunc(b.at.chart.Dependencies, func(d chart.Dependency) bool {
+		return d.Key() == path[0]
+	})
 }
 
 func (b *builder) describe(s object, n *values.Node) {
@@ -149,7 +151,7 @@ func (b *builder) describe(s object, n *values.Node) {
 func (b *builder) addField(s object, field *values.Node, path []string, m mode) {
 	said := b.annotations.Of(field).Keywords
 	if said["required"] == true {
-		s["required"] = append(schemadoc.List(s["required"]), field.Name)
+		s["required"] = append(List(s["required"]), field.Name)
 	}
 	if stated, _ := s["properties"].(object); stated[field.Name] != nil {
 		return

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-
-	"github.com/chartkit/chartkit/internal/generate/schemadoc"
 )
 
 // notes are the keywords that refuse nothing.
@@ -81,10 +79,10 @@ func setTypes(s object, types []any) {
 
 func allowNull(s object) {
 	if hasAny(s, "type") {
-		setTypes(s, union(schemadoc.List(s["type"]), []any{"null"}))
+		setTypes(s, union(List(s["type"]), []any{"null"}))
 	}
 	if hasAny(s, "enum") {
-		s["enum"] = union(schemadoc.List(s["enum"]), []any{nil})
+		s["enum"] = union(List(s["enum"]), []any{nil})
 	}
 }
 
@@ -99,9 +97,9 @@ func either(a, b object) object {
 		case !hasAny(a, keyword):
 			a[keyword] = value
 		case keyword == "type":
-			setTypes(a, union(schemadoc.List(a[keyword]), schemadoc.List(value)))
+			setTypes(a, union(List(a[keyword]), List(value)))
 		case keyword == "enum", keyword == "required":
-			a[keyword] = union(schemadoc.List(a[keyword]), schemadoc.List(value))
+			a[keyword] = union(List(a[keyword]), List(value))
 		case !have || !isObject:
 		case keyword == "properties":
 			mergeProperties(ours, theirs, either)
@@ -125,7 +123,7 @@ func both(a, b object) object {
 		case !hasAny(a, keyword), slices.Contains(notes, keyword), keyword == "$id":
 			a[keyword] = value
 		case !reflect.DeepEqual(a[keyword], value):
-			a["allOf"] = append(schemadoc.List(a["allOf"]), object{keyword: value})
+			a["allOf"] = append(List(a["allOf"]), object{keyword: value})
 		}
 	}
 	return a
@@ -151,7 +149,7 @@ func finish(s object) {
 	if properties, ok := s["properties"].(object); ok && !hasAny(s, "additionalProperties") {
 		maps.DeleteFunc(properties, func(_ string, sub any) bool { return sub == true })
 	}
-	schemadoc.Subschemas(s, func(_ string, sub object) { finish(sub) })
+	Subschemas(s, func(_ string, sub object) { finish(sub) })
 }
 
 // placeRef inlines a $ref that was read, and moves any $ref away from
@@ -168,7 +166,7 @@ func placeRef(s object) {
 	}
 	for keyword := range s {
 		if !slices.Contains(notes, keyword) {
-			s["allOf"] = append([]any{target}, schemadoc.List(s["allOf"])...)
+			s["allOf"] = append([]any{target}, List(s["allOf"])...)
 			return
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/values"
-	"github.com/chartkit/chartkit/internal/generate/schemadoc"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
@@ -61,7 +60,7 @@ func (g *generator) load(chart *values.Chart, name string) (*document, error) {
 	}
 	declared, _ := root["$schema"].(string)
 	doc := &document{origin: origin{chart: chart, file: name}, address: &url.URL{Scheme: "file", Path: "/" + name}, refStandsAlone: strings.Contains(declared, "draft-0")}
-	doc.parts = schemadoc.Embedded(root, doc.address)
+	doc.parts = Embedded(root, doc.address)
 	g.documents[name] = doc
 	return doc, nil
 }
@@ -73,7 +72,7 @@ func (g *generator) find(doc *document, base *url.URL, fragment string, at origi
 	}
 	part := doc.parts[base.String()]
 	if base.String() == doc.address.String() {
-		base = schemadoc.Document(base, part, "$id")
+		base = ResolveAddress(base, part, "$id")
 	}
 	found := target{doc: doc, base: base, fragment: fragment}
 	switch value := lookup(part, fragment).(type) {
@@ -95,7 +94,7 @@ func lookup(root object, fragment string) (found any) {
 		if root["$anchor"] == fragment || root["$id"] == "#"+fragment {
 			return root
 		}
-		schemadoc.Subschemas(root, func(_ string, sub object) {
+		Subschemas(root, func(_ string, sub object) {
 			if found == nil {
 				found = lookup(sub, fragment)
 			}
@@ -128,7 +127,7 @@ func (g *generator) inline(t target) object {
 }
 
 func (g *generator) rebase(s object, doc *document, base *url.URL) {
-	base = schemadoc.Document(base, s, "$id")
+	base = ResolveAddress(base, s, "$id")
 	for _, keyword := range []string{"$id", "id", "$anchor", "definitions", "$defs"} {
 		delete(s, keyword)
 	}
@@ -136,10 +135,10 @@ func (g *generator) rebase(s object, doc *document, base *url.URL) {
 		if doc.refStandsAlone {
 			maps.DeleteFunc(s, func(keyword string, _ any) bool { return keyword != "$ref" && !slices.Contains(notes, keyword) })
 		}
-		s["$ref"] = g.redirect(ref, doc, schemadoc.Document(base, s, "$ref"))
+		s["$ref"] = g.redirect(ref, doc, ResolveAddress(base, s, "$ref"))
 	}
 	g.convert(s, doc.origin)
-	schemadoc.Subschemas(s, func(_ string, sub object) { g.rebase(sub, doc, base) })
+	Subschemas(s, func(_ string, sub object) { g.rebase(sub, doc, base) })
 }
 
 // redirect returns the form that a $ref within doc takes in the output.

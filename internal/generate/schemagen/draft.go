@@ -3,8 +3,6 @@ package schemagen
 import (
 	"maps"
 	"slices"
-
-	"github.com/chartkit/chartkit/internal/generate/schemadoc"
 )
 
 // toDraft7 rewrites the keywords of s itself that other drafts and tools spell
@@ -12,7 +10,7 @@ import (
 func toDraft7(s object) (dropped []string) {
 	delete(s, "$schema")
 	if value, ok := s["type"]; ok {
-		types := slices.Clone(schemadoc.List(value))
+		types := slices.Clone(List(value))
 		if value == nil {
 			types = []any{nil}
 		}
@@ -64,7 +62,7 @@ func hoistRequired(s object) {
 	properties, _ := s["properties"].(object)
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		if sub, _ := properties[name].(object); sub["required"] == true {
-			s["required"] = append(schemadoc.List(s["required"]), name)
+			s["required"] = append(List(s["required"]), name)
 		}
 	}
 }

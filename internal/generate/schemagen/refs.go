@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/values"
-	"github.com/chartkit/chartkit/internal/generate/schemadoc"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/safepath"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 const defaultK8sURL = "https://raw.githubusercontent.com/yannh/kubernetes-json-schema/master/{version}/"
@@ -36,7 +37,7 @@ func (at origin) problem(cause, fix string) *finding.Problem {
 // replaced by the object that it names, which [placeRef] inlines at the end.
 func (g *generator) adopt(s object, at origin) {
 	g.convert(s, at)
-	schemadoc.Subschemas(s, func(_ string, sub object) { g.adopt(sub, at) })
+	Subschemas(s, func(_ string, sub object) { g.adopt(sub, at) })
 	// Wherever definitions are written, references look for them at the root.
 	for _, keyword := range []string{"definitions", "$defs"} {
 		named, _ := s[keyword].(object)
@@ -75,7 +76,7 @@ func (g *generator) expand(ref string) string {
 	if !ok || g.kubeVersion == "" {
 		return ref
 	}
-	version := strings.TrimPrefix(g.kubeVersion, "v")
+	version := versions.Bare(g.kubeVersion)
 	if minorVersion.MatchString(version) {
 		version += ".0"
 	}
@@ -100,9 +101,8 @@ func (g *generator) follow(ref string, at origin) (target, bool) {
 	if unescaped, err := url.PathUnescape(file); err == nil {
 		file = unescaped
 	}
-	file = strings.ReplaceAll(strings.TrimPrefix(file, "file://"), `\`, "/")
-	name := path.Join(path.Dir(at.file), file)
-	if path.IsAbs(file) || strings.Contains(file, ":") || name == ".." || strings.HasPrefix(name, "../") {
+	name, inside := safepath.Join(path.Dir(at.file), strings.TrimPrefix(file, "file://"))
+	if !inside {
 		return target{}, g.ok(at.problem(fmt.Sprintf("$ref %s leads out of the project", ref), "copy that schema into the project, and name it by a relative path"))
 	}
 	if name == at.chart.Path(FileName) && at.chart == g.chart {

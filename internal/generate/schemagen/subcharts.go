@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/values"
-	"github.com/chartkit/chartkit/internal/generate/schemadoc"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/suggest"
@@ -20,8 +19,10 @@ func (g *generator) nested(chart *values.Chart, skip []string) map[string]object
 	if !g.settings.Subcharts {
 		return nil
 	}
-	subcharts, err := chart.Subcharts()
-	g.ok(err)
+	subcharts, err := chart.Entries()
+	if !g.ok(err) {
+		return nil
+	}
 	schemas := map[string]object{}
 	var names []string
 	for _, sub := range subcharts {
@@ -29,17 +30,17 @@ func (g *generator) nested(chart *values.Chart, skip []string) map[string]object
 		if slices.Contains(skip, sub.Name) || slices.Contains(skip, sub.Key()) {
 			continue
 		}
-		switch opened, err := sub.Open(); {
+		switch opened, err := chart.Open(sub); {
 		case !g.ok(err):
 		case opened == nil:
-			at := origin{file: chart.Path("Chart.yaml"), line: sub.Entry.Line}
+			at := origin{file: chart.Path(chart.DependenciesFile), line: sub.Line}
 			g.Warnings = append(g.Warnings, at.problem(fmt.Sprintf("the schema of %s is not nested, as charts/ has no copy of it", sub.Name), "vendor it, or list it in skipSubcharts"))
 		default:
 			schemas[sub.Key()] = g.subchart(opened)
 		}
 	}
 	for _, name := range skip {
-		if !slices.Contains(names, name) && err == nil {
+		if !slices.Contains(names, name) {
 			g.ok(&finding.Problem{File: config.FileName, Line: g.settings.Line, Cause: fmt.Sprintf("skipSubcharts: %q is no subchart", name), Fix: suggest.Hint(name, slices.Compact(names))})
 		}
 	}
@@ -82,7 +83,7 @@ func (g *generator) shipped(doc *document) object {
 // holds an enabled one to its own schema.
 func dropRequired(s object) {
 	delete(s, "required")
-	schemadoc.Subschemas(s, func(keyword string, sub object) {
+	Subschemas(s, func(keyword string, sub object) {
 		if keyword == "properties" || keyword == "allOf" {
 			dropRequired(sub)
 		}
@@ -93,13 +94,11 @@ func dropRequired(s object) {
 func (g *generator) admitHelmKeys(root object, chart *values.Chart) {
 	admit(root, []string{"global"}, object{"type": []any{"object", "null"}, "description": "Values shared with parent charts and subcharts."})
 	for _, dependency := range chart.Dependencies {
-		for condition := range strings.SplitSeq(yamlfile.Text(dependency.Entry, "condition"), ",") {
-			if condition = strings.TrimSpace(condition); condition != "" {
-				admit(root, strings.Split(condition, "."), object{"description": "Whether " + dependency.Key() + " is installed."})
-			}
+		for _, condition := range dependency.Conditions {
+			admit(root, strings.Split(condition, "."), object{"description": "Whether " + dependency.Key() + " is installed."})
 		}
-		for _, tag := range yamlfile.Items(dependency.Entry, "tags") {
-			admit(root, []string{"tags", tag.Value}, object{"description": "Whether the subcharts with this tag are installed."})
+		for _, tag := range dependency.Tags {
+			admit(root, []string{"tags", tag}, object{"description": "Whether the subcharts with this tag are installed."})
 		}
 	}
 	if !hasAny(root, "additionalProperties") {
@@ -130,19 +129,16 @@ func admit(s object, path []string, leaf any) {
 // foreignKeys returns the paths at which other charts add to the values.
 func (g *generator) foreignKeys(chart *values.Chart) [][]string {
 	paths := [][]string{{"global"}, {"tags"}}
-	subcharts, err := chart.Subcharts()
+	subcharts, err := chart.Entries()
 	g.ok(err)
 	for _, sub := range subcharts {
 		paths = append(paths, []string{sub.Key()})
-		for _, item := range yamlfile.Items(sub.Entry, "import-values") {
-			child, parent := yamlfile.Text(item, "child"), strings.Trim(yamlfile.Text(item, "parent"), ".")
-			if child == "" {
-				child = "exports." + item.Value
-			}
-			if parent != "" {
-				paths = append(paths, strings.Split(parent, "."))
-			} else if opened, err := sub.Open(); g.ok(err) && opened != nil {
-				for _, pair := range yamlfile.Pairs(yamlfile.Get(opened.Values.Root.Value, strings.Split(child, ".")...)) {
+		for _, imported := range sub.Imports {
+			if imported.Parent != "" {
+				paths = append(paths, strings.Split(imported.Parent, "."))
+			} else if opened, err := chart.Open(sub); g.ok(err) && opened != nil {
+				exported := yamlfile.Get(opened.Values.Root.Value, strings.Split(imported.Child, ".")...)
+				for _, pair := range yamlfile.Pairs(exported) {
 					paths = append(paths, []string{pair.Key.Value})
 				}
 			}

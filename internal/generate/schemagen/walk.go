@@ -1,8 +1,4 @@
-// Package schemadoc walks JSON Schema documents held as plain JSON data.
-//
-// Only schemas are visited: data such as a default or an enum is left alone,
-// whatever keys it holds.
-package schemadoc
+package schemagen
 
 import (
 	"maps"
@@ -10,16 +6,17 @@ import (
 	"slices"
 )
 
-// Object is a schema, or any other JSON object.
-type Object = map[string]any
+// object is a schema, or any other JSON object.
+type object = map[string]any
 
 // Subschemas calls visit for each schema directly inside s, in a fixed order.
-func Subschemas(s Object, visit func(keyword string, sub Object)) {
+// Data such as a default or an enum is not visited, whatever keys it holds.
+func Subschemas(s object, visit func(keyword string, sub object)) {
 	for _, keyword := range slices.Sorted(maps.Keys(s)) {
 		var subs []any
 		switch keyword {
 		case "properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas":
-			named, _ := s[keyword].(Object)
+			named, _ := s[keyword].(object)
 			for _, name := range slices.Sorted(maps.Keys(named)) {
 				subs = append(subs, named[name])
 			}
@@ -28,7 +25,7 @@ func Subschemas(s Object, visit func(keyword string, sub Object)) {
 			subs = List(s[keyword])
 		}
 		for _, sub := range subs {
-			if sub, ok := sub.(Object); ok {
+			if sub, ok := sub.(object); ok {
 				visit(keyword, sub)
 			}
 		}
@@ -43,9 +40,9 @@ func List(value any) []any {
 	return []any{value}
 }
 
-// Document resolves the address under keyword against base and drops its
+// ResolveAddress resolves the address under keyword against base and drops its
 // fragment. Without such an address it returns base.
-func Document(base *url.URL, s Object, keyword string) *url.URL {
+func ResolveAddress(base *url.URL, s object, keyword string) *url.URL {
 	address, _ := s[keyword].(string)
 	if address == "" || address[0] == '#' {
 		return base
@@ -59,15 +56,15 @@ func Document(base *url.URL, s Object, keyword string) *url.URL {
 }
 
 // Embedded returns the documents that root holds, itself included, by their addresses.
-func Embedded(root Object, base *url.URL) map[string]Object {
-	known := map[string]Object{base.String(): root}
-	var collect func(s Object, base *url.URL)
-	collect = func(s Object, base *url.URL) {
-		base = Document(base, s, "$id")
+func Embedded(root object, base *url.URL) map[string]object {
+	known := map[string]object{base.String(): root}
+	var collect func(s object, base *url.URL)
+	collect = func(s object, base *url.URL) {
+		base = ResolveAddress(base, s, "$id")
 		if address := base.String(); known[address] == nil {
 			known[address] = s
 		}
-		Subschemas(s, func(_ string, sub Object) { collect(sub, base) })
+		Subschemas(s, func(_ string, sub object) { collect(sub, base) })
 	}
 	collect(root, base)
 	return known
