@@ -158,9 +158,9 @@ func TestTemplatesStayInsideTheChart(t *testing.T) {
 		`{{ .Files.Get "up/secret" }}`:                    "is a link",
 		`{{ range 99 }}{{ repeat 1000000 "x" }}{{ end }}`: "more than 64 MiB",
 	} {
-		fsys := project("", templateFile, template, "secret", "x")
+		fsys := project("", templateFile, template, "secret", "x", "outside/secret", "x")
 		fsys["c/link"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("../secret")}
-		fsys["c/up"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("..")}
+		fsys["c/up"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("../outside")}
 		r := run(t, fsys, "schema: false")
 		if len(r.Files) > 0 || len(r.Findings) != 1 || r.Findings[0].File != templateFile || !strings.Contains(r.Findings[0].Message, want) {
 			t.Errorf("%s: got %+v, want %q", template, r.Findings, want)

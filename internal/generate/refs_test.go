@@ -1,6 +1,8 @@
 package generate_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -60,7 +62,11 @@ func packed(t *testing.T, name, values string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(data)
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write(data)
+	_ = w.Close()
+	return out.String()
 }
 
 func TestSubchartSchemas(t *testing.T) {
