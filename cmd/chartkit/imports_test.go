@@ -28,7 +28,7 @@ generate/crds render
 generate pins
 source
 pkg/vendor
-pkg/schema generate/schemagen generate/schemadoc
+pkg/schema generate/schemagen
 chart
 source/archive project/config
 pkg/patch merge chart/outline chart/template

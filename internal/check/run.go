@@ -16,27 +16,43 @@ func (p *Pass) Run(checks []Check) []finding.Finding {
 			return nil
 		}
 		found := c.Run(p)
+		if c.ErrorWhenNew && p.Before != nil && p.Config.Checks[c.Name].Severity == "" && len(found) > 0 {
+			isOld := p.foundBefore(c)
+			for i, f := range found {
+				if !isOld(f) {
+					found[i].Severity = cmp.Or(f.Severity, finding.Error)
+				}
+			}
+		}
 		for i := range found {
 			found[i].Check = c.Name
-		}
-		if c.ErrorWhenNew && p.Before != nil && p.Config.Checks[c.Name].Severity == "" && len(found) > 0 {
-			raiseNew(found, c.Run(&Pass{Snapshot: p.Before, Context: p.Context, Project: p.Project}))
 		}
 		return found
 	})
 }
 
-// raiseNew makes an error of each finding that the version before did not have.
-func raiseNew(found, before []finding.Finding) {
-	known := map[[2]string]bool{}
-	for _, f := range before {
-		known[[2]string{f.Subject, f.Message}] = true
-	}
-	for i, f := range found {
-		if !known[[2]string{f.Subject, f.Message}] {
-			found[i].Severity = cmp.Or(f.Severity, finding.Error)
+// RunForNew is [Pass.Run] without the findings that the version before had too.
+func (p *Pass) RunForNew(checks []Check) []finding.Finding {
+	return inParallel(checks, func(c Check) []finding.Finding {
+		found := p.Run([]Check{c})
+		if len(found) == 0 {
+			return nil
 		}
-	}
+		return slices.DeleteFunc(found, p.foundBefore(c))
+	})
+}
+
+// foundBefore returns a test for whether the version before had a finding of the check too.
+func (p *Pass) foundBefore(c Check) func(finding.Finding) bool {
+	type identity struct{ subject, message string }
+	known := once(p.Before, "findings of "+c.Name, func() map[identity]bool {
+		known := map[identity]bool{}
+		for _, f := range c.Run(&Pass{Snapshot: p.Before, Context: p.Context, Project: p.Project}) {
+			known[identity{f.Subject, f.Message}] = true
+		}
+		return known
+	})
+	return func(f finding.Finding) bool { return known[identity{f.Subject, f.Message}] }
 }
 
 // FailedRenders returns the findings of the render check if a check that has run met a render that failed.

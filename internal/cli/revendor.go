@@ -6,16 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
-	"github.com/chartkit/chartkit/internal/report"
-	"github.com/chartkit/chartkit/internal/workflow"
+	api "github.com/chartkit/chartkit/pkg/project"
 )
 
 const forceHelp = "set uncaptured edits aside in .chartkit/saved, and replace a schema that chartkit did not write"
 
 func (a *app) revendor() *cobra.Command {
-	var opts workflow.Options
+	var opts api.RevendorOptions
 	c := &cobra.Command{
 		Use:   "revendor [NAME...]",
 		Short: "Make vendored trees, dependency entries, schema and docs match the config",
@@ -28,7 +26,9 @@ a version in chartkit.yaml by hand, it is a bump. It never overwrites an uncaptu
 		Annotations:       map[string]string{moreFormats: "markdown"},
 	}
 	c.Flags().BoolVar(&opts.Force, "force", false, forceHelp)
-	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
-		return workflow.Revendor(ctx, env, args, opts)
-	})
+	c.Flags().BoolVar(&opts.DryRun, "dry-run", false, "report what would change, and write nothing")
+	return a.runs(c, onProject(func(ctx context.Context, p *api.Project, args []string) (*api.Result, error) {
+		opts.Names = args
+		return p.Revendor(ctx, opts)
+	}))
 }

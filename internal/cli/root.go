@@ -66,8 +66,11 @@ func formats(c *cobra.Command) []string {
 	return append([]string{"text", "json"}, strings.Fields(c.Annotations[moreFormats])...)
 }
 
+// work is what a command does with its arguments.
+type work func(ctx context.Context, env project.Env, args []string) (*report.Report, error)
+
 // runs makes a command do its work in the directory that the flags name, and keeps its report.
-func (a *app) runs(c *cobra.Command, work func(ctx context.Context, env project.Env, args []string) (*report.Report, error)) *cobra.Command {
+func (a *app) runs(c *cobra.Command, do work) *cobra.Command {
 	c.RunE = func(c *cobra.Command, args []string) (err error) {
 		if format := a.format; !slices.Contains(formats(c), format) {
 			a.format = "text"
@@ -82,7 +85,7 @@ func (a *app) runs(c *cobra.Command, work func(ctx context.Context, env project.
 			env.Progress = bar.update
 			defer bar.clear()
 		}
-		a.result, err = work(c.Context(), env, args)
+		a.result, err = do(c.Context(), env, args)
 		return err
 	}
 	return c

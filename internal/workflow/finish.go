@@ -33,6 +33,9 @@ func (r *run) finish(ctx context.Context, p *plan, moves []*move, dryRun bool) e
 		}
 	}
 	r.WriteLock()
+	if !p.wholeProject {
+		r.limitToBump(p, before.Config, moves)
+	}
 	if err := r.regenerate(p.Force); err != nil {
 		return err
 	}

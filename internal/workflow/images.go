@@ -34,7 +34,7 @@ func Images(ctx context.Context, env project.Env) (*report.Report, error) {
 // NewImages returns the images that a bump would add. The request is NAME or NAME@VERSION.
 func NewImages(ctx context.Context, env project.Env, request string) (*report.Report, error) {
 	name, version, _ := strings.Cut(request, "@")
-	bumped, err := Bump(ctx, env, name, version, Options{DryRun: true})
+	bumped, err := Bump(ctx, env, BumpOptions{Options: Options{DryRun: true}, Requests: []Request{{name, version}}})
 	if err != nil {
 		return nil, err
 	}

@@ -3,8 +3,6 @@ package workflow
 import (
 	"context"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
@@ -36,22 +34,13 @@ func Outdated(ctx context.Context, env project.Env, names []string) (*report.Rep
 
 func (r *run) outdated(ctx context.Context, v *config.Vendor) (report.Outdated, error) {
 	row := report.Outdated{Name: v.Name, Version: v.Version}
-	versions, err := r.Sources.Versions(ctx, v)
+	listed, err := r.Sources.Versions(ctx, v)
 	if err != nil {
 		if row.Error = err.Error(); source.Unlisted(v) {
 			return row, nil // that is how it is set up, and no fault of this run
 		}
 		return row, err
 	}
-	current, unordered := semver.NewVersion(v.Version)
-	for _, version := range versions {
-		candidate, err := semver.NewVersion(version)
-		if err != nil || candidate.Prerelease() != "" || unordered == nil && !candidate.GreaterThan(current) {
-			continue
-		}
-		if row.Latest = version; unordered == nil && candidate.Major() == current.Major() && candidate.Minor() == current.Minor() {
-			row.Patch = version
-		}
-	}
+	row.Patch, row.Latest = Patch.newest(v.Version, listed), Latest.newest(v.Version, listed)
 	return row, nil
 }

@@ -16,6 +16,7 @@ func Revendor(ctx context.Context, env project.Env, names []string, opts Options
 			return err
 		}
 		p := opts.plan()
+		p.wholeProject = true
 		for _, v := range chosen {
 			if r.editedVersion(v) {
 				if err := r.moveVendor(ctx, p, v.Name, v.Version); err != nil {
@@ -28,6 +29,6 @@ func Revendor(ctx context.Context, env project.Env, names []string, opts Options
 				p.Targets = append(p.Targets, &target{Name: v.Name, Version: v.Version})
 			}
 		}
-		return r.start(ctx, p, opts.DryRun)
+		return r.start(ctx, p, BumpOptions{Options: opts})
 	})
 }

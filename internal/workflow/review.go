@@ -14,20 +14,29 @@ import (
 func (r *run) review(ctx context.Context, before *config.Config, moves []*move) error {
 	renderer := new(render.Renderer)
 	pass := &check.Pass{
-		Snapshot: check.NewSnapshot(ctx, renderer, r.Files, r.Config),
-		Before:   check.NewSnapshot(ctx, renderer, r.Files.Unplanned(), before),
+		Snapshot: check.NewSnapshot(ctx, renderer, r.Files, r.scope.of(r.Config)),
+		Before:   check.NewSnapshot(ctx, renderer, r.Files.Unplanned(), r.scope.of(before)),
 		Context:  ctx, Project: r.Project,
 	}
 	go pass.Before.Renders()
 	moves = slices.DeleteFunc(slices.Clone(moves), func(m *move) bool { return m.carried == nil })
+	var all []check.Move
 	for _, m := range moves {
-		pass.Moves = append(pass.Moves, check.Move{Entry: r.Config.Entry(m.Name), Old: m.base, New: m.next, Notes: m.findings()})
+		all = append(all, check.Move{Entry: r.Config.Entry(m.Name), Old: m.base, New: m.next, Notes: m.findings()})
 	}
+	pass.Moves = slices.DeleteFunc(slices.Clone(all), r.standsAlone)
 	r.found(pass.Run(check.All())...)
 	r.report.Bump.Images, r.report.Bump.Objects = impact.Renders(pass.Before.Renders(), pass.Renders())
 	for i, m := range moves {
+		judge := pass
+		if alone := r.unrendered(pass, all[i]); alone != nil {
+			r.reviewAlone(alone)
+			if r.standsAlone(all[i]) {
+				judge = alone
+			}
+		}
 		moved := m.outcome()
-		moved.Values = pass.ValueChanges(pass.Moves[i])
+		moved.Values = judge.ValueChanges(all[i])
 		r.report.Bump.Vendor = append(r.report.Bump.Vendor, moved)
 	}
 	return ctx.Err()

@@ -19,6 +19,8 @@ import (
 
 // VerifyOptions choose the checks.
 type VerifyOptions struct {
+	// Charts are folders as the user typed them. With none, the whole project is checked.
+	Charts     []string
 	Only, Skip []string
 	// Upstream also asks each source whether it still serves what is locked.
 	Upstream bool
@@ -33,6 +35,10 @@ func Verify(ctx context.Context, env project.Env, opts VerifyOptions) (*report.R
 		}
 	}
 	return within(ctx, env, project.Inspect, func(r *run) error {
+		if err := r.limitTo(opts.Charts); err != nil {
+			return err
+		}
+		cfg := r.scope.of(r.Config)
 		chosen := slices.DeleteFunc(check.OfVerify(), func(c check.Check) bool {
 			named := len(opts.Only) == 0 || slices.Contains(opts.Only, c.Name)
 			return !named || !r.Config.Enabled(c.Name) || slices.Contains(opts.Skip, c.Name)
@@ -46,7 +52,7 @@ func Verify(ctx context.Context, env project.Env, opts VerifyOptions) (*report.R
 				Message: "an earlier run was interrupted while writing, so the project may be half changed", Fix: "run `chartkit revendor`, which undoes it",
 			})
 		}
-		now := check.NewSnapshot(ctx, new(render.Renderer), r.Files, r.Config)
+		now := check.NewSnapshot(ctx, new(render.Renderer), r.Files, cfg)
 		pass := &check.Pass{Snapshot: now, Context: ctx, Project: r.Project}
 		r.found(pass.Run(chosen)...)
 		if !slices.Contains(opts.Skip, finding.Render) {
@@ -57,15 +63,29 @@ func Verify(ctx context.Context, env project.Env, opts VerifyOptions) (*report.R
 				return err
 			}
 		}
-		r.report.Summary = tally(check.Judge(r.Config, r.report.Findings), fmt.Sprintf("ok: %s on %s, %s and %s", report.Count(len(chosen), "check"),
-			report.Count(len(r.Config.Charts), "chart"), report.Count(len(r.Config.Vendor), "vendored tree"), report.Count(len(r.Config.Pins), "pin")))
+		r.warnIfNothingListed(cfg)
+		passed := fmt.Sprintf("ok: %s on %s, %s and %s", report.Count(len(chosen), "check"),
+			report.Count(len(cfg.Charts), "chart"), report.Count(len(cfg.Vendor), "vendored tree"),
+			report.Count(len(cfg.Pins), "pin"))
+		r.report.Summary = tally(check.Judge(r.Config, r.report.Findings), passed)
 		return ctx.Err()
 	})
 }
 
+// warnIfNothingListed keeps a verify that had nothing to look at from passing without a word.
+func (r *run) warnIfNothingListed(cfg *config.Config) {
+	if len(cfg.Charts)+len(cfg.Vendor)+len(cfg.Pins) == 0 {
+		r.found(finding.Finding{
+			Check: finding.Render, Severity: finding.Warning, File: config.FileName,
+			Message: "nothing was checked, as this file lists no chart, vendored tree or pin", Fix: "run `chartkit init`",
+		})
+	}
+}
+
 func (r *run) checkUpstream(ctx context.Context) error {
-	all, _ := r.entries(nil) // no name can be unknown
-	results, err := each(all, func(v *config.Vendor) ([]finding.Finding, error) { return vendored.CheckUpstream(ctx, r.Project, v) })
+	results, err := each(r.scope.of(r.Config).Vendor, func(v config.Vendor) ([]finding.Finding, error) {
+		return vendored.CheckUpstream(ctx, r.Project, &v)
+	})
 	r.found(slices.Concat(results...)...)
 	return err
 }

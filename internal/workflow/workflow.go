@@ -27,6 +27,8 @@ const atOnce = 8
 type run struct {
 	*project.Project
 	report *report.Report
+	// scope is nil where the command answers for the whole project.
+	scope *scope
 }
 
 // within opens the project, does a command's work in it, and completes the report.
@@ -39,7 +41,7 @@ func within(ctx context.Context, env project.Env, access project.Access, work fu
 	if err := check.ValidateSettings(p.Config); err != nil {
 		return nil, err
 	}
-	r := &run{p, &report.Report{}}
+	r := &run{Project: p, report: &report.Report{}}
 	if err := work(r); err != nil {
 		return nil, err
 	}

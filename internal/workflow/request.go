@@ -1,0 +1,131 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/check"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/source"
+	"github.com/chartkit/chartkit/internal/text/suggest"
+	"github.com/chartkit/chartkit/internal/text/versions"
+)
+
+// Request names a vendor entry or a pin, and where it should go.
+type Request struct {
+	Name string
+	// Version is exact, a range or "latest". Left empty, it is the one at the pin's first place.
+	Version string
+}
+
+// Limit says how far an entry may move when all are bumped.
+type Limit string
+
+// Patch keeps an entry's major and minor numbers, and Minor its major number.
+const (
+	Patch  Limit = "patch"
+	Minor  Limit = "minor"
+	Latest Limit = "latest"
+)
+
+// newest returns the last release in listed, which is sorted, that is newer than version and within the limit.
+func (l Limit) newest(version string, listed []string) string {
+	current := versions.Parse(version)
+	for _, text := range slices.Backward(listed) {
+		candidate := versions.Parse(text)
+		if !candidate.IsValid() || candidate.IsPrerelease() || current.IsValid() && !candidate.IsNewerThan(current) {
+			continue
+		}
+		sameMajor := current.IsValid() && candidate.Major() == current.Major()
+		if l == Latest || l == Minor && sameMajor || l == Patch && candidate.SameMinor(current) {
+			return text
+		}
+	}
+	return ""
+}
+
+// requestAll returns a request for each entry whose source has a newer release within the limit.
+// Entries that share a pin move together, so the first speaks for the others.
+func (r *run) requestAll(ctx context.Context, limit Limit) (requests []Request, err error) {
+	entries, _ := r.entries(nil) // no name can be unknown
+	newest, err := each(entries, func(v *config.Vendor) (string, error) {
+		if source.Unlisted(v) {
+			return "", nil
+		}
+		listed, err := r.Sources.Versions(ctx, v)
+		return limit.newest(v.Version, listed), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	planned := Options{}.plan()
+	for i, v := range entries {
+		switch {
+		case planned.target(v.Name) != nil:
+		case source.Unlisted(v):
+			r.report.Say("left %s at %s, as its source lists no versions", v.Name, v.Version)
+		case newest[i] != "":
+			requests = append(requests, Request{v.Name, newest[i]})
+			if err := r.moveVendor(ctx, planned, v.Name, newest[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return requests, nil
+}
+
+// request plans what `bump NAME [VERSION]` asks for. NAME may be an entry, a pin or both.
+func (r *run) request(ctx context.Context, p *plan, name, version string) (err error) {
+	v := r.Config.Entry(name)
+	_, isPin := r.Config.Pins[name]
+	if v == nil && !isPin {
+		return fmt.Errorf("%s has no vendor entry or pin %q; %s", config.FileName, name, suggest.Hint(name, r.Config.BumpNames()))
+	}
+	if version == "" {
+		return r.follow(ctx, p, name)
+	}
+	if v == nil && !versions.IsExact(version) {
+		i := slices.IndexFunc(r.Config.Pins[name], func(place config.Place) bool { return place.Vendor != "" })
+		if i < 0 {
+			return fmt.Errorf("the pin %s has no vendor place, so there is no source to ask for %q; give an exact version", name, version)
+		}
+		v = r.Config.Entry(r.Config.Pins[name][i].Vendor)
+	}
+	if v != nil {
+		if version, err = r.resolve(ctx, v, version); err != nil {
+			return err
+		}
+		if err := r.moveVendor(ctx, p, v.Name, version); err != nil || !isPin {
+			return err
+		}
+	}
+	return r.movePin(ctx, p, name, version)
+}
+
+// follow plans a bump to the version at the pin's first place.
+func (r *run) follow(ctx context.Context, p *plan, name string) error {
+	pin := name
+	if _, isPin := r.Config.Pins[name]; !isPin {
+		v, holders := r.Config.Entry(name), r.pinsOf(name)
+		if len(holders) == 0 && r.editedVersion(v) {
+			return r.moveVendor(ctx, p, name, v.Version)
+		} else if len(holders) == 0 {
+			return fmt.Errorf("%s is in no pin, so there is no version to follow; run `chartkit bump %[1]s VERSION`, or `chartkit bump %[1]s latest`", name)
+		}
+		pin = holders[0]
+	}
+	places := r.pins()
+	if r.Config.Pins[pin][0].Image != "" {
+		places = check.WithImages(places, render.All(ctx, r.Files, r.Config))
+	}
+	version, err := places.Reference(pin)
+	if err != nil {
+		return err
+	}
+	if place, ahead := r.pins().Ahead(pin, version); ahead != "" {
+		return fmt.Errorf("the first place of %s holds %s, but %s holds %s, so following it would be a downgrade; run `chartkit bump %s %s`, or name %s to go back", pin, version, place, ahead, name, ahead, version)
+	}
+	return r.movePin(ctx, p, pin, version)
+}
