@@ -52,7 +52,7 @@ func staleFiles(fsys fs.FS, chart *config.Chart) []finding.Finding {
 		was, want := textfile.Plain(old), textfile.Plain(file.Data)
 		switch {
 		case file.Foreign:
-			stale = finding.FromError(file.Check, file.Path, "", generate.ForeignSchema(file.Path))[0]
+			stale = finding.FromError(file.Check, file.Path, "", file.ForeignProblem())[0]
 		case err != nil:
 			stale.Message = "this generated file is missing"
 		case string(was) == string(want):

@@ -5,21 +5,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chartkit/chartkit/internal/project"
-	"github.com/chartkit/chartkit/internal/report"
-	"github.com/chartkit/chartkit/internal/workflow"
+	api "github.com/chartkit/chartkit/pkg/project"
 )
 
 func (a *app) generate() *cobra.Command {
-	var force bool
+	var opts api.GenerateOptions
 	c := &cobra.Command{
-		Use:     "generate",
-		Short:   "Write values.schema.json, the README and plain CRD copies",
-		Example: "  chartkit generate",
-		Args:    takes(0, 0),
+		Use:   "generate [CHART...]",
+		Short: "Write values.schema.json, the README and plain CRD copies",
+		Example: `  chartkit generate
+  chartkit generate deploy/chart`,
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
-	c.Flags().BoolVar(&force, "force", false, "replace a schema that chartkit did not write, after saving it in .chartkit/saved")
-	return a.runs(c, func(ctx context.Context, env project.Env, _ []string) (*report.Report, error) {
-		return workflow.Generate(ctx, env, force)
-	})
+	c.Flags().BoolVar(&opts.Force, "force", false,
+		"replace a schema or README that chartkit did not write, after saving it in .chartkit/saved")
+	return a.runs(c, onProject(func(ctx context.Context, p *api.Project, args []string) (*api.Result, error) {
+		opts.Charts = args
+		return p.Generate(ctx, opts)
+	}))
 }

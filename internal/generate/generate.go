@@ -27,8 +27,20 @@ type File struct {
 	// Path starts at the project's root.
 	Path string
 	Data []byte
-	// Foreign tells that a schema is there that chartkit did not write.
+	// Foreign tells that a file is there that chartkit did not write. Only --force replaces it.
 	Foreign bool
+	// NeedsBackup tells that the present file has text that a person may have written.
+	NeedsBackup bool
+}
+
+// ForeignProblem says how to keep or replace a file that is [File.Foreign].
+func (f File) ForeignProblem() error {
+	cause, keep := "chartkit did not write this schema", "keep it by setting `schema: false` for the chart in "+config.FileName
+	if f.Check == finding.Docs {
+		cause = "this README is hand-written, and has no markers for the table of values"
+		keep = "keep it by adding the lines " + docs.StartMarker + " and " + docs.EndMarker
+	}
+	return &finding.Problem{File: f.Path, Cause: cause, Fix: keep + ", or replace it with `chartkit generate --force`"}
 }
 
 // Result is the outcome for one chart. A finding without a severity is an error.
@@ -132,7 +144,10 @@ func (r *Result) addDocs(fsys fs.FS, model *values.Chart, chart *config.Chart) e
 	if err != nil {
 		return err
 	}
-	r.Files = append(r.Files, File{Check: finding.Docs, Path: readme.Path, Data: readme.Data})
+	r.Files = append(r.Files, File{
+		Check: finding.Docs, Path: readme.Path, Data: readme.Data,
+		Foreign: readme.HandWritten, NeedsBackup: readme.LosesProse,
+	})
 	r.Findings = append(r.Findings, readme.Undocumented...)
 	return nil
 }

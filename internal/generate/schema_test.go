@@ -205,3 +205,18 @@ func TestForeignSchema(t *testing.T) {
 		}
 	}
 }
+
+func TestUnknownNestedKeywords(t *testing.T) {
+	r := run(t, project(`# @schema
+# items:
+#   properties:
+#     minimun: {type: integer}
+#     weight:
+#       anyOf: [{maximun: 1}, {default: {free: 1}, x-note: {free: 1}}]
+# @schema
+a: []
+b: {} # @schema additionalProperties: {tpye: string}
+`), "")
+	wantFindings(t, r,
+		`schema warning c/values.yaml:9: the @schema keyword "tpye"`, `schema warning c/values.yaml:6: the @schema keyword "maximun"`)
+}

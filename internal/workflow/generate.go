@@ -14,21 +14,34 @@ import (
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
-// Generate writes each chart's schema, docs and plain CRD copies. With force it
-// replaces a schema that chartkit did not write.
-func Generate(ctx context.Context, env project.Env, force bool) (*report.Report, error) {
+// GenerateOptions are those of `chartkit generate`.
+type GenerateOptions struct {
+	// Charts are the folders of listed charts, as the user typed them. With none, files are generated for all.
+	Charts []string
+	// Force replaces a schema or a README that chartkit did not write.
+	Force bool
+}
+
+// Generate writes each chart's schema, docs and plain CRD copies.
+func Generate(ctx context.Context, env project.Env, opts GenerateOptions) (*report.Report, error) {
 	return within(ctx, env, project.Write, func(r *run) error {
-		if err := r.regenerate(force); err != nil {
+		if err := r.limitTo(opts.Charts); err != nil {
+			return err
+		}
+		if err := r.regenerate(opts.Force); err != nil {
 			return err
 		}
 		return r.conclude(ctx)
 	})
 }
 
-// regenerate plans every generated file. It fails where one cannot be made.
+// regenerate plans every generated file of the charts in scope. It fails where one cannot be made.
 func (r *run) regenerate(force bool) error {
 	var errs []error
 	for _, chart := range r.Config.OwnCharts() {
+		if r.scope != nil && !slices.Contains(r.scope.charts, chart.Path) {
+			continue
+		}
 		result := generate.Chart(r.Files, chart)
 		for _, f := range result.Findings {
 			if f.Severity != "" || slices.ContainsFunc(result.Files, func(made generate.File) bool { return made.Check == f.Check }) {
@@ -40,14 +53,14 @@ func (r *run) regenerate(force bool) error {
 		for _, file := range result.Files {
 			old, _ := r.Files.ReadFile(file.Path) // a missing one is written
 			if file.Foreign && !force {
-				errs = append(errs, generate.ForeignSchema(file.Path))
-			} else if file.Foreign {
+				errs = append(errs, file.ForeignProblem())
+			} else if file.Foreign || file.NeedsBackup {
 				r.report.Say("saved the earlier %s as %s", file.Path, r.Save(file.Path, old))
 			}
 			r.writeGenerated(file.Path, textfile.Like(file.Data, old))
 		}
 	}
-	copies, err := crds.Refresh(r.Files, r.Config)
+	copies, err := crds.Refresh(r.Files, r.Config, r.scope.of(r.Config).Charts)
 	for _, name := range slices.Sorted(maps.Keys(copies)) {
 		r.writeGenerated(name, copies[name])
 	}

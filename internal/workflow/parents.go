@@ -15,7 +15,7 @@ import (
 // writeParents makes the charts' dependency entries and locks follow the moved trees.
 // A bump touches only the parents of what it moves; other commands refresh every lock.
 func (r *run) writeParents(moves []*move) error {
-	isBump := slices.ContainsFunc(moves, func(m *move) bool { return m.carried != nil })
+	isBump := r.report.Bump != nil
 	for i := range r.Config.Charts {
 		listed := &r.Config.Charts[i]
 		below := slices.DeleteFunc(slices.Clone(moves), func(m *move) bool { return r.Config.Parent(m.entry.Vendor) != listed })

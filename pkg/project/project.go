@@ -119,7 +119,7 @@ type GenerateOptions struct {
 
 // Generate writes the values schema, the README and the other generated files of each chart.
 func (p *Project) Generate(ctx context.Context, opts GenerateOptions) (*Result, error) {
-	return result(workflow.Generate(ctx, p.env, opts.Force))
+	return result(workflow.Generate(ctx, p.env, workflow.GenerateOptions(opts)))
 }
 
 // VerifyOptions are those of `chartkit verify`.

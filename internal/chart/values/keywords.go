@@ -1,8 +1,10 @@
 package values
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -112,14 +114,52 @@ func (a *annotator) parseFence(b block) map[string]any {
 		}
 		switch {
 		case !known: // files written for other tools hold such keys, and work
-			a.warn(line, fmt.Sprintf("the @schema keyword %q is unknown and has no effect", name), keywordHint(name))
+			a.warnUnknown(line, name)
 		case !want.fits(value):
 			a.failShape(line, name, want)
 		default:
 			found[name] = value
+			a.checkNested(name, value, line, b.last)
 		}
 	}
 	return found
+}
+
+// laterKeywords are those of later drafts, which may stand in a nested schema.
+var laterKeywords = map[string]shape{
+	"prefixItems": schemas, "unevaluatedItems": schema, "dependentSchemas": mapping, "dependentRequired": anything,
+}
+
+// checkNested warns of unknown keywords in the schemas below a keyword, which is written on the lines first to last.
+func (a *annotator) checkNested(keyword string, value any, first, last int) {
+	var nested []any
+	want, _ := shapeOf(keyword)
+	switch list, isList := value.([]any); cmp.Or(laterKeywords[keyword], want) {
+	case mapping:
+		named, _ := value.(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(named)) {
+			nested = append(nested, named[name])
+		}
+	case schema, schemas, items:
+		if nested = list; !isList {
+			nested = []any{value}
+		}
+	}
+	for _, one := range nested {
+		sub, _ := one.(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(sub)) {
+			if _, known := shapeOf(name); known || laterKeywords[name] != "" {
+				a.checkNested(name, sub[name], first, last)
+				continue
+			}
+			below := slices.IndexFunc(a.lines[first:last+1], func(line string) bool { return strings.Contains(line, name+":") })
+			a.warnUnknown(first+max(below, 0), name)
+		}
+	}
+}
+
+func (a *annotator) warnUnknown(line int, name string) {
+	a.warn(line, fmt.Sprintf("the @schema keyword %q is unknown and has no effect", name), keywordHint(name))
 }
 
 func (a *annotator) failShape(line int, name string, want shape) {
@@ -137,6 +177,7 @@ func (a *annotator) parseLine(line string, at int) map[string]any {
 			a.fail(at, fmt.Sprintf("the @schema keyword %q is unknown", name), keywordHint(name))
 		} else if value, ok := want.read(strings.TrimSpace(written)); ok {
 			found[name] = value
+			a.checkNested(name, value, at, at)
 		} else {
 			a.failShape(at, name, want)
 		}

@@ -16,8 +16,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
-	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/textfile"
@@ -149,20 +149,19 @@ func compare(generated, have *manifest.Object) (diffs []manifest.Difference, add
 	return diffs, adds
 }
 
-// Refresh returns the edits that make the plain copies in every chart equal the
+// Refresh returns the edits that make the plain copies in the charts equal the
 // generated CRDs, by project path. Nil content deletes a file.
-func Refresh(fsys fs.FS, cfg *config.Config) (map[string][]byte, error) {
+func Refresh(fsys fs.FS, cfg *config.Config, charts []config.Chart) (map[string][]byte, error) {
 	edits := map[string][]byte{}
-	for i := range cfg.Charts {
-		chart := &cfg.Charts[i]
-		if chart.CRDs == "" {
+	for _, listed := range charts {
+		if listed.CRDs == "" {
 			continue
 		}
-		files, err := render.ReadFiles(fsys, chart.Path)
+		loaded, err := chart.Load(fsys, listed.Path)
 		if err != nil {
 			return nil, err
 		}
-		s, err := read(fsys, cfg, chart, files)
+		s, err := read(fsys, cfg, &listed, loaded.Files)
 		if err != nil {
 			return nil, err
 		}

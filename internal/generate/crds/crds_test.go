@@ -49,7 +49,7 @@ func check(t *testing.T, fsys fstest.MapFS, cfg *config.Config) []finding.Findin
 // refresh applies the edits, and returns them.
 func refresh(t *testing.T, fsys fstest.MapFS, cfg *config.Config) map[string]string {
 	t.Helper()
-	edits, err := crds.Refresh(fsys, cfg)
+	edits, err := crds.Refresh(fsys, cfg, cfg.Charts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -158,7 +158,7 @@ func TestBadGeneratedFolder(t *testing.T) {
 	} {
 		fsys, cfg := rendertest.Project(t, "crds: gen\n-- app/crds/w.yaml --\n"+widgets+files)
 		rendertest.Want(t, check(t, fsys, cfg), want)
-		if edits, err := crds.Refresh(fsys, cfg); err == nil {
+		if edits, err := crds.Refresh(fsys, cfg, cfg.Charts); err == nil {
 			t.Errorf("%q: wrote %q", want, edits)
 		}
 	}

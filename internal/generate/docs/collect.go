@@ -18,7 +18,7 @@ type collector struct {
 }
 
 // collect returns the rows in the order of the table.
-func collect(top *values.Chart, settings *config.Docs, handWritten bool) ([]row, error) {
+func collect(top *values.Chart, settings *config.Docs, usesMarkers bool) ([]row, error) {
 	c := collector{settings: settings, globals: map[string]bool{}}
 	file := top.Values
 	if settings.Values != "" {
@@ -27,7 +27,7 @@ func collect(top *values.Chart, settings *config.Docs, handWritten bool) ([]row,
 			return nil, err
 		}
 	}
-	c.add(file, "", handWritten || usesParams(file))
+	c.add(file, "", usesMarkers || usesParams(file))
 	if settings.Subcharts {
 		if err := c.addSubcharts(top, ""); err != nil {
 			return nil, err

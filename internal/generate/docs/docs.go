@@ -8,6 +8,7 @@
 package docs
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -28,6 +29,10 @@ const TemplateName = "README.md.gotmpl"
 type Readme struct {
 	Path string
 	Data []byte
+	// HandWritten tells that the default template would replace a README that it did not make.
+	HandWritten bool
+	// LosesProse tells that the present README has sentences that Data lacks.
+	LosesProse bool
 	// Undocumented holds a finding for each key that the strict setting refuses.
 	Undocumented []finding.Finding
 }
@@ -48,16 +53,18 @@ func Generate(fsys fs.FS, chart *values.Chart, settings *config.Docs, planned ma
 	if err != nil {
 		return nil, err
 	}
-	handWritten := !tmpl.hasBody() && hasMarker(existing)
-	rows, err := collect(chart, settings, handWritten)
+	usesMarkers := !tmpl.hasBody() && hasMarker(existing)
+	rows, err := collect(chart, settings, usesMarkers)
 	if err != nil {
 		return nil, err
 	}
 	readme.Undocumented = undocumented(rows, settings)
 	data := newData(chart, rows, settings)
 	data.Files = files{chart: chart, fsys: fsys, planned: planned, output: readme.Path}
-	if !handWritten {
+	if !usesMarkers {
 		readme.Data, err = tmpl.readme(data)
+		readme.HandWritten = len(sources) == 0 && !fromDefaultTemplate(existing)
+		readme.LosesProse = !bytes.Equal(existing, readme.Data) && losesProse(existing, readme.Data)
 		return readme, err
 	}
 	table, err := tmpl.execute("chart.valuesTable", data)

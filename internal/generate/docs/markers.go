@@ -9,9 +9,10 @@ import (
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
+// The table of values stands between these lines in a hand-written README.
 const (
-	startMarker = "<!-- chartkit:values:start -->"
-	endMarker   = "<!-- chartkit:values:end -->"
+	StartMarker = "<!-- chartkit:values:start -->"
+	EndMarker   = "<!-- chartkit:values:end -->"
 )
 
 var (
@@ -33,7 +34,7 @@ func fill(name string, readme, table []byte) ([]byte, error) {
 	if len(found) != 2 || !isStart(found[0]) || isStart(found[1]) {
 		return nil, &finding.Problem{
 			File: name, Line: textfile.Line(text, markerAttempt.FindIndex(text)[0]), Cause: "the values markers are not one pair",
-			Fix: "write " + startMarker + " and, below it, " + endMarker + ", each once and on a line of its own",
+			Fix: "write " + StartMarker + " and, below it, " + EndMarker + ", each once and on a line of its own",
 		}
 	}
 	// Blank lines keep Markdown from reading the table as part of the comment.
