@@ -55,7 +55,7 @@ func Compile(schemaJSON []byte) (*Validator, error) {
 	return &v, nil
 }
 
-func compileWhole(doc any) (*jsonschema.Schema, error) {
+func compileCurrent(doc any) (*jsonschema.Schema, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(anything{})
 	if err := compiler.AddResource(location, doc); err != nil {
