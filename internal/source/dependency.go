@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/source/credentials"
 	"github.com/chartkit/chartkit/internal/text/suggest"
 )
 
@@ -15,7 +16,7 @@ import (
 // Chart is empty unless the source is a Helm repository. Credentials are left out.
 func (c *Client) FromDependency(chartDir, name, repository string) (source, chart string, err error) {
 	if alias, ok := cutAlias(repository); ok {
-		if repository, err = c.lookUpAlias(alias); err != nil {
+		if repository, err = lookUpAlias(alias); err != nil {
 			return "", "", err
 		}
 	}
@@ -25,14 +26,15 @@ func (c *Client) FromDependency(chartDir, name, repository string) (source, char
 	case "oci":
 		return strings.TrimRight(redact(repository), "/") + "/" + name, "", nil
 	case "file":
-		if dir := filePath(rest); path.IsAbs(rest) {
-			return dir, "", nil
+		if path.IsAbs(rest) {
+			return filePath(rest), "", nil
 		}
 		return path.Join(chartDir, rest), "", nil
 	}
 	return "", "", &finding.Problem{
-		Cause: fmt.Sprintf("the dependency %s comes from %s, which cannot be vendored", name, cmp.Or(redact(repository), "no repository")),
-		Fix:   "name its upstream with `chartkit add`: https://, oci://, git+https:// or a path",
+		Cause: fmt.Sprintf("the dependency %s comes from %s, which cannot be vendored", name,
+			cmp.Or(redact(repository), "no repository")),
+		Fix: "name its upstream with `chartkit add`: https://, oci://, git+https:// or a path",
 	}
 }
 
@@ -43,8 +45,8 @@ func cutAlias(repository string) (string, bool) {
 	return strings.CutPrefix(repository, "alias:")
 }
 
-func (c *Client) lookUpAlias(alias string) (string, error) {
-	all, err := c.env().Repositories()
+func lookUpAlias(alias string) (string, error) {
+	all, err := credentials.Repositories()
 	if err != nil {
 		return "", err
 	}

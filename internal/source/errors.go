@@ -36,7 +36,12 @@ func explain(v *config.Vendor, doing string, err error) error {
 	if fix == "" && errors.Is(err, fs.ErrNotExist) && !strings.Contains(v.Source, "://") {
 		fix = "check the path and the version; an address starts with https://, oci:// or git+https://"
 	}
-	return &finding.Problem{File: config.FileName, Line: v.Line, Cause: fmt.Sprintf("cannot %s: %s", doing, cause), Fix: cmp.Or(fix, fixFor(err))}
+	return &finding.Problem{
+		File:  config.FileName,
+		Line:  v.Line,
+		Cause: fmt.Sprintf("cannot %s: %s", doing, cause),
+		Fix:   cmp.Or(fix, fixFor(err)),
+	}
 }
 
 func fixFor(err error) string {
@@ -61,7 +66,7 @@ func fixFor(err error) string {
 // explainFetch also names the versions around one that the source lacks.
 func (c *Client) explainFetch(ctx context.Context, v *config.Vendor, version string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		if all, _ := c.versions(ctx, v); len(all) > 0 && !slices.Contains(all, version) {
+		if all, _ := c.listVersions(ctx, v); len(all) > 0 && !slices.Contains(all, version) {
 			err = &finding.Problem{Cause: err.Error(), Fix: nearestHint(version, all)}
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 func (l location) isLocalGit() bool { return strings.HasPrefix(l.address, "file://") }
 
-// withGit calls use with the repository, and again after a passing fault.
+// withGit calls use with the repository, and again after a temporary fault.
 func withGit[T any](ctx context.Context, r request, use func(gitrepo.Repository) (T, error)) (T, error) {
 	return retry(ctx, r.Client, func() (result T, err error) {
 		progress, finish := r.progress()
@@ -66,7 +66,7 @@ func (r request) fetchGit(ctx context.Context) (*Upstream, error) {
 		}
 		packed, err := archive.Pack(files)
 		if err == nil {
-			r.cache().Put(packed, r.key(), pinned.key())
+			r.cache().put(packed, r.key(), pinned.key())
 		}
 		return files, err
 	})
@@ -74,7 +74,7 @@ func (r request) fetchGit(ctx context.Context) (*Upstream, error) {
 }
 
 func (r request) cachedTree() (tree.Tree, error) {
-	data, ok := r.readCache().Lookup(r.key())
+	data, ok := r.readCache().lookUp(r.key())
 	if !ok {
 		return nil, errOffline
 	}
@@ -104,7 +104,9 @@ func (r request) tags(ctx context.Context) ([]string, error) {
 	if r.Offline && !r.isLocalGit() {
 		return nil, errListOffline
 	}
-	refs, err := withGit(ctx, r, func(repository gitrepo.Repository) (map[string]string, error) { return repository.Refs(ctx) })
+	refs, err := withGit(ctx, r, func(repository gitrepo.Repository) (map[string]string, error) {
+		return repository.Refs(ctx)
+	})
 	var tags []string
 	for name := range refs {
 		if tag, ok := strings.CutPrefix(name, "refs/tags/"); ok {
@@ -116,7 +118,10 @@ func (r request) tags(ctx context.Context) ([]string, error) {
 
 func (r request) gitVersions(ctx context.Context) ([]string, error) {
 	if !strings.Contains(r.ref, placeholder) {
-		return nil, &finding.Problem{Cause: "`ref:` holds no " + placeholder + ", so tags do not name them", Fix: "name an exact version"}
+		return nil, &finding.Problem{
+			Cause: "`ref:` holds no " + placeholder + ", so tags do not name them",
+			Fix:   "name an exact version",
+		}
 	}
 	tags, err := r.tags(ctx)
 	return versionsIn(strings.TrimPrefix(r.ref, "refs/tags/"), tags), err
@@ -125,7 +130,10 @@ func (r request) gitVersions(ctx context.Context) ([]string, error) {
 // taggedVersions lists an archive URL's versions by the tags of the repository in `versions:`.
 func (r request) taggedVersions(ctx context.Context) ([]string, error) {
 	if r.entry.Versions == "" {
-		return nil, &finding.Problem{Cause: "an archive URL has no list of them", Fix: "name an exact version, or add `versions:` with the git repository whose tags they are"}
+		return nil, &finding.Problem{
+			Cause: "an archive URL has no list of them",
+			Fix:   "name an exact version, or add `versions:` with the git repository whose tags they are",
+		}
 	}
 	archiveURL := r.address
 	if r.address = strings.TrimPrefix(r.entry.Versions, "git+"); !strings.Contains(r.address, "://") {

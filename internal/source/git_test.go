@@ -66,7 +66,14 @@ func (r *repository) commit(version, tag string, more ...object.TreeEntry) strin
 		r.file("LICENSE", filemode.Symlink, "../LICENSE"),
 		r.file("run.sh", filemode.Executable, "x\r\n"),
 	}, more...)})
-	root := r.store(&object.Tree{Entries: []object.TreeEntry{r.file("LICENSE", filemode.Regular, "terms"), {Name: "chart", Mode: filemode.Dir, Hash: chart}}})
+	root := r.store(
+		&object.Tree{
+			Entries: []object.TreeEntry{
+				r.file("LICENSE", filemode.Regular, "terms"),
+				{Name: "chart", Mode: filemode.Dir, Hash: chart},
+			},
+		},
+	)
 	author := object.Signature{Name: "test", Email: "test@example.com"}
 	id := r.store(&object.Commit{TreeHash: root, ParentHashes: r.head, Author: author, Committer: author})
 	r.head = []plumbing.Hash{id}
@@ -81,12 +88,18 @@ func (r *repository) commit(version, tag string, more ...object.TreeEntry) strin
 func newRepository(t *testing.T, c *Client) *repository {
 	t.Helper()
 	write(t, c, "r.git/HEAD", "ref: refs/heads/main\n")
-	return &repository{Storage: filesystem.NewStorage(osfs.New(filepath.Join(c.Root, "r.git")), gitcache.NewObjectLRUDefault()), t: t}
+	return &repository{
+		Storage: filesystem.NewStorage(osfs.New(filepath.Join(c.Root, "r.git")), gitcache.NewObjectLRUDefault()),
+		t:       t,
+	}
 }
 
 func (r *repository) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	endpoint := &transport.Endpoint{}
-	session, err := gitserver.NewServer(gitserver.MapLoader{endpoint.String(): r.Storage}).NewUploadPackSession(endpoint, nil)
+	session, err := gitserver.NewServer(gitserver.MapLoader{endpoint.String(): r.Storage}).NewUploadPackSession(
+		endpoint,
+		nil,
+	)
 	r.must(err)
 	if request.Method == http.MethodGet {
 		refs, err := session.AdvertisedReferences()
@@ -137,7 +150,9 @@ func TestGit(t *testing.T) {
 			at := address(t, c, r)
 			v := gitEntry(at, "app-{version}")
 			up := mustFetch(t, c, v, "1.0.0", "")
-			if script := up.Tree["run.sh"]; !script.Executable || string(script.Data) != "x\r\n" || string(up.Tree["LICENSE"].Data) != "terms" || up.Digest != "" {
+			if script := up.Tree["run.sh"]; !script.Executable || string(script.Data) != "x\r\n" ||
+				string(up.Tree["LICENSE"].Data) != "terms" ||
+				up.Digest != "" {
 				t.Errorf("got %+v", up)
 			}
 			if cached := mustFetch(t, nextRun(c, true), v, "1.0.0", ""); !cached.Tree["run.sh"].Executable {
@@ -183,8 +198,7 @@ func TestGitFetchesACommitOnceAndNoticesAMovedTag(t *testing.T) {
 }
 
 func TestGitLoginsStayBehindARedirect(t *testing.T) {
-	vars := env{}
-	c := newClient(t, vars)
+	c := newClient(t, nil)
 	r := newRepository(t, c)
 	r.commit("1.0.0", "1.0.0")
 	moved := serve(t, stranger(t, r.ServeHTTP))
@@ -192,7 +206,7 @@ func TestGitLoginsStayBehindARedirect(t *testing.T) {
 		http.Redirect(w, request, moved.URL+request.URL.RequestURI(), http.StatusMovedPermanently)
 	}))
 	mustFail(t, c, gitEntry(server.URL, ""), "1.0.0", "", "401")
-	vars["CHARTKIT_CREDENTIALS"] = host(server) + "=" + secret
+	t.Setenv("CHARTKIT_CREDENTIALS", host(server)+"="+secret)
 	mustFetch(t, c, gitEntry(server.URL, ""), "1.0.0", "")
 }
 

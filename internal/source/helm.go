@@ -13,7 +13,6 @@ import (
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/source/archive"
-	"github.com/chartkit/chartkit/internal/source/cache"
 	"github.com/chartkit/chartkit/internal/source/helmindex"
 	"github.com/chartkit/chartkit/internal/source/httpget"
 )
@@ -28,12 +27,16 @@ func indexURL(repository *url.URL) *url.URL {
 
 func (r request) releases(ctx context.Context, repository *url.URL) ([]helmindex.Release, error) {
 	index, err := r.indexes.get(r.address, func() ([]byte, error) {
-		data, err := r.get(ctx, repository, indexURL(repository), helmindex.MaxSize, http.Header{"Accept-Encoding": {"gzip"}})
+		data, err := r.get(ctx, repository, indexURL(repository), helmindex.MaxSize,
+			http.Header{"Accept-Encoding": {"gzip"}})
 		if err == nil {
 			data, err = helmindex.Inflate(data)
 		}
 		if errors.Is(err, fs.ErrNotExist) && !strings.Contains(r.entry.Source, placeholder) {
-			return nil, &finding.Problem{Cause: "there is no index.yaml, so it is no Helm repository", Fix: "check the URL; that of an archive holds " + placeholder + ", and that of git starts with git+"}
+			return nil, &finding.Problem{
+				Cause: "there is no index.yaml, so it is no Helm repository",
+				Fix:   "check the URL; that of an archive holds " + placeholder + ", and that of git starts with git+",
+			}
 		} else if err != nil {
 			return nil, fmt.Errorf("index.yaml: %w", err)
 		}
@@ -96,11 +99,12 @@ func (r request) downloadListed(ctx context.Context, repository *url.URL, addres
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", redact(target.String()), err)
 	}
-	listed, got := "sha256:"+strings.ToLower(strings.TrimPrefix(digest, "sha256:")), cache.Digest(data)
+	listed, got := "sha256:"+strings.ToLower(strings.TrimPrefix(digest, "sha256:")), digestOf(data)
 	if len(listed) == len(got) && listed != got {
 		return nil, fmt.Errorf("%w: %w", httpget.ErrCut, &finding.Problem{
 			Cause: fmt.Sprintf("the archive has %s, but the repository's index has %s", got, listed),
-			Fix:   fmt.Sprintf("try again later; if the index is wrong, name the archive's URL as the source in %s", config.FileName),
+			Fix: fmt.Sprintf("try again later; if the index is wrong, name the archive's URL as the source in %s",
+				config.FileName),
 		})
 	}
 	return data, nil

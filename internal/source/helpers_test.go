@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"compress/gzip"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/pem"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -25,22 +27,28 @@ const secret = "s3cret"
 
 type env = map[string]string
 
-// newClient sees only the given environment, with a home and a cache of its own.
+// newClient has a home and a cache of its own, and sees none of the user's logins, keys or proxies.
+// In vars, ~ stands for that home.
 func newClient(t *testing.T, vars env) *Client {
 	t.Helper()
 	root := t.TempDir()
-	getenv := func(name string) string {
-		if name == "HOME" {
-			return root
-		}
-		return strings.ReplaceAll(vars[name], "~", root)
+	_, _ = x509.SystemCertPool() // Go loads these once, and must not see a test's SSL_CERT_FILE then
+	for name := range strings.FieldsSeq(`CHARTKIT_CREDENTIALS CHARTKIT_SSH_KEY SSH_AUTH_SOCK NETRC DOCKER_CONFIG
+		HELM_REPOSITORY_CONFIG HELM_REGISTRY_CONFIG SSL_CERT_FILE HTTP_PROXY HTTPS_PROXY NO_PROXY
+		http_proxy https_proxy no_proxy`) {
+		t.Setenv(name, "")
 	}
-	return &Client{Root: root, CacheDir: filepath.Join(root, "cache"), Getenv: getenv, pause: time.Millisecond}
+	own := env{"HOME": "~", "USERPROFILE": "~", "HELM_CONFIG_HOME": "~/helm", "SSH_KNOWN_HOSTS": "~/known_hosts"}
+	maps.Copy(own, vars)
+	for name, value := range own {
+		t.Setenv(name, strings.ReplaceAll(value, "~", root))
+	}
+	return &Client{Root: root, CacheDir: filepath.Join(root, "cache"), pause: time.Millisecond}
 }
 
 // nextRun shares nothing with c but its folders and environment.
 func nextRun(c *Client, offline bool) *Client {
-	return &Client{Root: c.Root, CacheDir: c.CacheDir, Getenv: c.Getenv, pause: c.pause, Offline: offline}
+	return &Client{Root: c.Root, CacheDir: c.CacheDir, pause: c.pause, Offline: offline}
 }
 
 func entry(source string) *config.Vendor {
@@ -146,7 +154,8 @@ func mustFail(t *testing.T, c *Client, v *config.Vendor, version, locked string,
 
 func mustSay(t *testing.T, err error, words ...string) {
 	t.Helper()
-	if problem, ok := err.(*finding.Problem); !ok || problem.Fix == "" || strings.Contains(err.Error(), secret) { //nolint:errorlint // it must not be wrapped
+	if problem, ok := err.(*finding.Problem); !ok || problem.Fix == "" ||
+		strings.Contains(err.Error(), secret) { //nolint:errorlint // it must not be wrapped
 		t.Fatalf("got %v, want a problem with a fix and no secret", err)
 	}
 	for _, word := range words {

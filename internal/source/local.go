@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,12 +14,13 @@ import (
 	"github.com/chartkit/chartkit/internal/source/archive"
 )
 
-// onDisk returns the path that a slash-separated source names.
+// onDisk returns the path that a slash-separated source names. It is not cleaned,
+// so that link/../x means what it does to the system.
 func (c *Client) onDisk(name string) string {
 	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(c.Root, name)
+	return cmp.Or(c.Root, ".") + string(filepath.Separator) + name
 }
 
 // fetchLocal prefers the file to the cache, so that a changed one is noticed on every machine.
@@ -27,7 +29,7 @@ func (r request) fetchLocal(locked string) (*Upstream, error) {
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
-		if data, ok := r.readCache().Get(locked); ok {
+		if data, ok := r.readCache().get(locked); ok {
 			return r.unpack(data, locked)
 		}
 		return nil, withoutPath(err)
@@ -45,7 +47,7 @@ func (r request) fetchLocal(locked string) (*Upstream, error) {
 	}
 	up, err := r.unpack(data, locked)
 	if err == nil {
-		r.cache().Put(data)
+		r.cache().put(data)
 	}
 	return up, err
 }

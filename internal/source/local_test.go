@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/chartkit/chartkit/internal/project/config"
-	"github.com/chartkit/chartkit/internal/source/cache"
 )
 
 func TestLocalArchives(t *testing.T) {
@@ -17,7 +16,8 @@ func TestLocalArchives(t *testing.T) {
 	if got, err := c.Versions(t.Context(), v); !slices.Equal(got, []string{"v4.9.0", "v4.10.0", "4.11.0", "5.0.0-rc.1"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	mustResolve(t, c, v, "latest", "4.11.0", "<4.11", "v4.10.0", "4.9.x", "v4.9.0", "4.10.0", "v4.10.0", "v4.11.0", "4.11.0", "5.0.0-rc.1", "5.0.0-rc.1", ">=5.0.0-0", "5.0.0-rc.1")
+	mustResolve(t, c, v, "latest", "4.11.0", "<4.11", "v4.10.0", "4.9.x", "v4.9.0", "4.10.0", "v4.10.0", "v4.11.0",
+		"4.11.0", "5.0.0-rc.1", "5.0.0-rc.1", ">=5.0.0-0", "5.0.0-rc.1")
 	for request, want := range map[string]string{"^5": "no release", "4.10.1": "nearest versions are v4.9.0, v4.10.0, 4.11.0", "../x": "not a version"} {
 		_, err := c.Resolve(t.Context(), v, request)
 		mustSay(t, err, want)
@@ -31,7 +31,7 @@ func TestARepublishedArchiveIsRefused(t *testing.T) {
 	name := write(t, c, "app-1.0.0.tgz", chart("1.0.0"))
 	locked := mustFetch(t, c, v, "1.0.0", "").Digest
 	write(t, c, "app-1.0.0.tgz", chart("other"))
-	mustFail(t, c, v, "1.0.0", locked, cache.Digest(chart("1.0.0")), cache.Digest(chart("other")))
+	mustFail(t, c, v, "1.0.0", locked, digestOf(chart("1.0.0")), digestOf(chart("other")))
 	os.Remove(name)
 	mustFetch(t, c, v, "1.0.0", locked)
 }
@@ -85,7 +85,8 @@ func TestDescribe(t *testing.T) {
 		{"oci://example.com/app:1@sha256:ab", "", "", "oci://example.com/app@sha256:ab"},
 		{"git+https://token@example.com/r.git//charts/app", "", "v{version}", "git+https://example.com/r.git//charts/app?ref=v1.2.3"},
 	} {
-		if got := Describe(&config.Vendor{Name: "app", Source: c.source, Chart: c.chart, Ref: c.ref}, "1.2.3"); got != c.want {
+		if got := Describe(&config.Vendor{Name: "app", Source: c.source, Chart: c.chart, Ref: c.ref},
+			"1.2.3"); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.source, got, c.want)
 		}
 	}

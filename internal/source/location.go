@@ -44,7 +44,10 @@ func locate(v *config.Vendor) (location, error) {
 	l := location{address: v.Source, dir: "."}
 	switch scheme = strings.ToLower(scheme); {
 	case !isURL && strings.HasPrefix(v.Source, "git@"), scheme == "git+ssh", scheme == "ssh", scheme == "git":
-		return l, &finding.Problem{Cause: "git is read over HTTPS, not SSH or git://", Fix: "write git+https://HOST/REPOSITORY.git//FOLDER"}
+		return l, &finding.Problem{
+			Cause: "git is read over HTTPS, not SSH or git://",
+			Fix:   "write git+https://HOST/REPOSITORY.git//FOLDER",
+		}
 	case !isURL:
 		l.address = strings.ReplaceAll(v.Source, `\`, "/")
 	case scheme == "file":
@@ -57,7 +60,10 @@ func locate(v *config.Vendor) (location, error) {
 	case scheme == "https", scheme == "http":
 		l = locateWeb(scheme, rest, v)
 	default:
-		return l, &finding.Problem{Cause: scheme + ":// is no kind of source", Fix: "use https://, oci://, git+https:// or a path"}
+		return l, &finding.Problem{
+			Cause: scheme + ":// is no kind of source",
+			Fix:   "use https://, oci://, git+https:// or a path",
+		}
 	}
 	return l, l.checkKeys(v)
 }
@@ -82,7 +88,13 @@ func locateWeb(scheme, rest string, v *config.Vendor) location {
 	_, file, _ = strings.Cut(strings.TrimPrefix(file, scheme+"://"), "/")
 	isArchive := slices.Contains([]string{".tgz", ".gz", ".tar", ".zip", ".bz2", ".xz", ".zst"}, path.Ext(file))
 	if !isArchive && (v.Chart != "" || !strings.Contains(rest, placeholder)) {
-		return location{kind: helmRepository, address: scheme + "://" + rest, dir: ".", chart: cmp.Or(v.Chart, v.Name), ref: placeholder}
+		return location{
+			kind:    helmRepository,
+			address: scheme + "://" + rest,
+			dir:     ".",
+			chart:   cmp.Or(v.Chart, v.Name),
+			ref:     placeholder,
+		}
 	}
 	return l
 }
@@ -90,7 +102,10 @@ func locateWeb(scheme, rest string, v *config.Vendor) location {
 // checkKeys refuses a key that this kind of source would pass over in silence.
 func (l location) checkKeys(v *config.Vendor) error {
 	unused := func(key, kind string) error {
-		return &finding.Problem{Cause: fmt.Sprintf("`%s:` applies only to %s", key, kind), Fix: "remove it, or change the source"}
+		return &finding.Problem{
+			Cause: fmt.Sprintf("`%s:` applies only to %s", key, kind),
+			Fix:   "remove it, or change the source",
+		}
 	}
 	switch {
 	case v.Ref != "" && l.kind != git:

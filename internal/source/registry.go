@@ -19,7 +19,6 @@ import (
 
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/source/archive"
-	"github.com/chartkit/chartkit/internal/source/cache"
 	"github.com/chartkit/chartkit/internal/source/credentials"
 	"github.com/chartkit/chartkit/internal/source/httpget"
 )
@@ -46,7 +45,7 @@ func (r request) pull(ctx context.Context, u *url.URL) (data []byte, err error) 
 		if data, err = httpget.ReadAll(body, layer.Size, archive.MaxSize, progress); err != nil {
 			return err
 		}
-		if got := cache.Digest(data); got != layer.Digest.String() {
+		if got := digestOf(data); got != layer.Digest.String() {
 			return fmt.Errorf("%w: it has %s, but the manifest has %s", httpget.ErrCut, got, layer.Digest)
 		}
 		return nil
@@ -73,11 +72,15 @@ func chartLayer(ctx context.Context, repository *remote.Repository, tag string) 
 	}
 	for _, layer := range manifest.Layers {
 		// The second type is from before Helm 3.7.
-		if slices.Contains([]string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"}, layer.MediaType) {
+		if slices.Contains([]string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"},
+			layer.MediaType) {
 			return layer, layer.Digest.Validate()
 		}
 	}
-	return ocispec.Descriptor{}, &finding.Problem{Cause: "it is an image or another artifact, not a Helm chart", Fix: "name the repository that `helm pull` would take"}
+	return ocispec.Descriptor{}, &finding.Problem{
+		Cause: "it is an image or another artifact, not a Helm chart",
+		Fix:   "name the repository that `helm pull` would take",
+	}
 }
 
 func (r request) registryVersions(ctx context.Context) ([]string, error) {
@@ -106,7 +109,10 @@ func (r request) registryVersions(ctx context.Context) ([]string, error) {
 func (r request) withRegistry(u *url.URL, use func(*remote.Repository) error) error {
 	repository, err := remote.NewRepository(u.Host + u.Path)
 	if err != nil {
-		return &finding.Problem{Cause: "it names no repository in a registry", Fix: "write oci://HOST/PATH/CHART in lower case"}
+		return &finding.Problem{
+			Cause: "it names no repository in a registry",
+			Fix:   "write oci://HOST/PATH/CHART in lower case",
+		}
 	}
 	client, err := r.httpClient(credentials.TLS{})
 	if err != nil {
@@ -125,7 +131,7 @@ func (r request) withRegistry(u *url.URL, use func(*remote.Repository) error) er
 			case u.User != nil:
 				login = auth.Credential{Username: written.User, Password: written.Password}
 			default:
-				login, loginErr = r.env().Registry(ctx, u.Host)
+				login, loginErr = credentials.Registry(ctx, u.Host)
 			}
 			return login, nil
 		},
@@ -151,7 +157,7 @@ func plainRegistryError(err error) error {
 	case errors.Is(err, auth.ErrBasicCredentialNotFound):
 		return &httpget.StatusError{Code: http.StatusUnauthorized}
 	}
-	return httpget.Bare(err)
+	return httpget.WithoutURL(err)
 }
 
 // busyAsError keeps a busy server's Retry-After, which the registry library would drop.

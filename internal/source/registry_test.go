@@ -16,8 +16,6 @@ import (
 	"testing"
 
 	ociserver "github.com/google/go-containerregistry/pkg/registry"
-
-	"github.com/chartkit/chartkit/internal/source/cache"
 )
 
 // newRegistry holds charts/app at each version, and an image under the tag "image".
@@ -25,7 +23,8 @@ func newRegistry(t *testing.T, versions ...string) http.HandlerFunc {
 	t.Helper()
 	handler := ociserver.New(ociserver.Logger(log.New(io.Discard, "", 0)))
 	send := func(method, path string, body []byte) {
-		request, response := httptest.NewRequest(method, "/v2/charts/app/"+path, bytes.NewReader(body)), httptest.NewRecorder()
+		request := httptest.NewRequest(method, "/v2/charts/app/"+path, bytes.NewReader(body))
+		response := httptest.NewRecorder()
 		request.Header.Set("Content-Type", "application/vnd.oci.image.manifest.v1+json")
 		if handler.ServeHTTP(response, request); response.Code != http.StatusCreated {
 			t.Fatalf("%s: %d %s", path, response.Code, response.Body)
@@ -36,9 +35,10 @@ func newRegistry(t *testing.T, versions ...string) http.HandlerFunc {
 		if version == "image" {
 			kind = "application/vnd.oci.image.layer.v1.tar+gzip"
 		}
-		send(http.MethodPost, "blobs/uploads/?digest="+cache.Digest(data), data)
-		send(http.MethodPut, "manifests/"+strings.ReplaceAll(version, "+", "_"),
-			fmt.Appendf(nil, `{"schemaVersion":2,"layers":[{"mediaType":%q,"digest":%q,"size":%d}]}`, kind, cache.Digest(data), len(data)))
+		send(http.MethodPost, "blobs/uploads/?digest="+digestOf(data), data)
+		manifest := fmt.Appendf(nil, `{"schemaVersion":2,"layers":[{"mediaType":%q,"digest":%q,"size":%d}]}`,
+			kind, digestOf(data), len(data))
+		send(http.MethodPut, "manifests/"+strings.ReplaceAll(version, "+", "_"), manifest)
 	}
 	return handler.ServeHTTP
 }
@@ -47,7 +47,7 @@ func TestARegistry(t *testing.T) {
 	server := serve(t, newRegistry(t, "1.2.0", "1.10.0+b1", "v2.0.0", "3.0.0-rc.1", "1234567"))
 	c, v := newClient(t, nil), entry("oci://"+host(server)+"/charts/app")
 	mustResolve(t, c, v, "^1.2.0", "1.10.0+b1", "latest", "v2.0.0", "2.0.0", "v2.0.0")
-	mustFetch(t, c, v, "1.10.0+b1", cache.Digest(chart("1.10.0+b1")))
+	mustFetch(t, c, v, "1.10.0+b1", digestOf(chart("1.10.0+b1")))
 	mustFail(t, c, v, "1.3.0", "", "no such chart or tag", "1.2.0")
 	mustFail(t, c, v, "image", "", "not a Helm chart")
 	mustFail(t, c, entry("oci://"+host(server)+"/Charts"), "1.2.0", "", "lower case")
@@ -69,7 +69,7 @@ func TestARegistryThatIsBusyAndThenCorrupt(t *testing.T) {
 		}
 	}))
 	c, v := newClient(t, nil), entry("oci://"+host(server)+"/charts/app")
-	mustFail(t, c, v, "1.0.0", "", "the manifest has "+cache.Digest(chart("1.0.0")), "tried 4 times")
+	mustFail(t, c, v, "1.0.0", "", "the manifest has "+digestOf(chart("1.0.0")), "tried 4 times")
 	mustFetch(t, c, v, "1.0.0", "")
 }
 
@@ -93,10 +93,16 @@ func TestRegistryLogins(t *testing.T) {
 	v := entry("oci://" + host(server) + "/charts/app")
 	mustFail(t, c, v, "1.0.0", "", "401", "helm registry login")
 
-	stored := fmt.Sprintf(`{"auths":{%q:{"auth":%q}}}`, host(server), base64.StdEncoding.EncodeToString([]byte("u:"+secret)))
-	logins := [][2]string{{"helm/registry/config.json", stored}, {".docker/config.json", stored}, {".netrc", "machine 127.0.0.1 login u password " + secret}}
+	stored := fmt.Sprintf(`{"auths":{%q:{"auth":%q}}}`, host(server),
+		base64.StdEncoding.EncodeToString([]byte("u:"+secret)))
+	logins := [][2]string{
+		{"helm/registry/config.json", stored},
+		{".docker/config.json", stored},
+		{".netrc", "machine 127.0.0.1 login u password " + secret},
+	}
 	if runtime.GOOS != "windows" {
-		helper := write(t, c, "bin/docker-credential-test", "#!/bin/sh\necho '{\"Username\":\"u\",\"Secret\":\""+secret+"\"}'\n")
+		helper := write(t, c, "bin/docker-credential-test",
+			"#!/bin/sh\necho '{\"Username\":\"u\",\"Secret\":\""+secret+"\"}'\n")
 		t.Setenv("PATH", filepath.Dir(helper))
 		logins = append(logins, [2]string{".docker/config.json", `{"credsStore":"test"}`})
 	}
@@ -108,6 +114,6 @@ func TestRegistryLogins(t *testing.T) {
 
 	write(t, c, ".docker/config.json", `{"credsStore":"not-installed"}`)
 	mustFail(t, c, v, "1.0.0", "", "credential helper")
-	vars["CHARTKIT_CREDENTIALS"] = host(server) + "=u:" + secret
+	t.Setenv("CHARTKIT_CREDENTIALS", host(server)+"=u:"+secret)
 	mustFetch(t, c, v, "1.0.0", "")
 }

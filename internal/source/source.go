@@ -22,9 +22,9 @@ import (
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/source/archive"
-	"github.com/chartkit/chartkit/internal/source/cache"
 	"github.com/chartkit/chartkit/internal/source/credentials"
 	"github.com/chartkit/chartkit/internal/source/httpget"
+	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -39,8 +39,6 @@ type Client struct {
 	Offline bool
 	// Fresh asks the source even for what the cache holds.
 	Fresh bool
-	// Getenv defaults to [os.Getenv].
-	Getenv func(string) string
 	// Progress, if set, is told of downloads, from any goroutine. Total is -1
 	// while it is unknown; the last call for a download has done equal to total.
 	Progress func(name string, done, total int64)
@@ -81,8 +79,11 @@ func (c *Client) fetch(ctx context.Context, v *config.Vendor, version, locked st
 	if err != nil {
 		return nil, err
 	}
-	if !config.IsExactVersion(version) {
-		return nil, &finding.Problem{Cause: fmt.Sprintf("%q is not one exact version", version), Fix: "write it as in 1.2.3"}
+	if !versions.IsExact(version) {
+		return nil, &finding.Problem{
+			Cause: fmt.Sprintf("%q is not one exact version", version),
+			Fix:   "write it as in 1.2.3",
+		}
 	}
 	r := request{Client: c, entry: v, version: version, location: l.at(version)}
 	var up *Upstream
@@ -116,9 +117,9 @@ type request struct {
 var errOffline = &finding.Problem{Cause: "it is not in the cache", Fix: "run once without --offline"}
 
 func (r request) fetchArchive(ctx context.Context, locked string) (*Upstream, error) {
-	data, ok := r.readCache().Get(locked)
+	data, ok := r.readCache().get(locked)
 	if !ok && r.Offline {
-		if data, ok = r.readCache().Lookup(r.key()); !ok {
+		if data, ok = r.readCache().lookUp(r.key()); !ok {
 			return nil, errOffline
 		}
 	}
@@ -134,7 +135,7 @@ func (r request) fetchArchive(ctx context.Context, locked string) (*Upstream, er
 		if errors.Is(err, archive.ErrDamaged) {
 			return nil, fmt.Errorf("%w: %w", httpget.ErrCut, err)
 		} else if err == nil {
-			r.cache().Put(data, r.key())
+			r.cache().put(data, r.key())
 		}
 		return up, err
 	})
@@ -155,7 +156,7 @@ func (r request) download(ctx context.Context) ([]byte, error) {
 }
 
 func (r request) unpack(data []byte, locked string) (*Upstream, error) {
-	digest := cache.Digest(data)
+	digest := digestOf(data)
 	files, err := archive.UnpackFolder(data, r.dir)
 	switch {
 	case locked == "" || digest == locked:
@@ -163,8 +164,10 @@ func (r request) unpack(data []byte, locked string) (*Upstream, error) {
 		err = fmt.Errorf("%w: it has %s, but %s has %s", err, digest, config.LockName, locked)
 	default:
 		err = &finding.Problem{
-			Cause: fmt.Sprintf("the archive has %s, but %s has %s, so this version was published again with other content", digest, config.LockName, locked),
-			Fix:   RefetchFix(r.entry.Name, r.version),
+			Cause: fmt.Sprintf(
+				"the archive has %s, but %s has %s, so this version was published again with other content", digest,
+				config.LockName, locked),
+			Fix: RefetchFix(r.entry.Name, r.version),
 		}
 	}
 	if err != nil {
@@ -173,22 +176,15 @@ func (r request) unpack(data []byte, locked string) (*Upstream, error) {
 	return &Upstream{Tree: files, Digest: digest}, nil
 }
 
-func (c *Client) env() credentials.Env {
-	if c.Getenv == nil {
-		return os.Getenv
-	}
-	return c.Getenv
-}
-
-func (c *Client) cache() cache.Dir {
-	dir := cmp.Or(c.CacheDir, c.env()("CHARTKIT_CACHE"))
+func (c *Client) cache() cache {
+	dir := cmp.Or(c.CacheDir, os.Getenv("CHARTKIT_CACHE"))
 	if user, err := os.UserCacheDir(); dir == "" && err == nil {
 		dir = filepath.Join(user, "chartkit")
 	}
-	return cache.Dir(dir)
+	return cache(dir)
 }
 
-func (c *Client) readCache() cache.Dir {
+func (c *Client) readCache() cache {
 	if c.Fresh {
 		return ""
 	}

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -21,12 +20,13 @@ import (
 // Versions returns the versions that v's source offers, in its own spelling,
 // from the oldest to the newest. Pre-releases are among them.
 func (c *Client) Versions(ctx context.Context, v *config.Vendor) ([]string, error) {
-	all, err := c.versions(ctx, v)
+	all, err := c.listVersions(ctx, v)
 	if err == nil && len(all) == 0 {
 		err = &finding.Problem{Cause: "nothing there looks like a version", Fix: "check the source, and `ref:` for git"}
 	}
 	if err != nil {
-		return nil, explain(v, fmt.Sprintf("list the versions of %s at %s", v.Name, redact(cmp.Or(v.Versions, v.Source))), err)
+		doing := fmt.Sprintf("list the versions of %s at %s", v.Name, redact(cmp.Or(v.Versions, v.Source)))
+		return nil, explain(v, doing, err)
 	}
 	return all, nil
 }
@@ -37,7 +37,7 @@ func Unlisted(v *config.Vendor) bool {
 	return err == nil && l.kind != local && (!l.followsVersion() || l.kind == archiveURL && v.Versions == "")
 }
 
-func (c *Client) versions(ctx context.Context, v *config.Vendor) ([]string, error) {
+func (c *Client) listVersions(ctx context.Context, v *config.Vendor) ([]string, error) {
 	l, err := locate(v)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,10 @@ func (c *Client) versions(ctx context.Context, v *config.Vendor) ([]string, erro
 	return ascending(names), err
 }
 
-var errListOffline = &finding.Problem{Cause: "that needs the network", Fix: "name an exact version, or run without --offline"}
+var errListOffline = &finding.Problem{
+	Cause: "that needs the network",
+	Fix:   "name an exact version, or run without --offline",
+}
 
 func errFixed(l location) error {
 	key := "source"
@@ -77,7 +80,8 @@ func errFixed(l location) error {
 	}
 	return &finding.Problem{
 		Cause: fmt.Sprintf("`%s:` holds no %s, so every version would give the same files", key, placeholder),
-		Fix:   fmt.Sprintf("put %s in it, or change both `%s:` and `version:` and run `chartkit revendor`", placeholder, key),
+		Fix: fmt.Sprintf("put %s in it, or change both `%s:` and `version:` and run `chartkit revendor`", placeholder,
+			key),
 	}
 }
 
@@ -85,29 +89,29 @@ func errFixed(l location) error {
 // spelling of one version. Only a range that names a pre-release admits any.
 // The Version of an entry that is being added is empty.
 func (c *Client) Resolve(ctx context.Context, v *config.Vendor, request string) (string, error) {
-	if config.IsExactVersion(request) {
+	if versions.IsExact(request) {
 		return c.resolveExact(ctx, v, request)
 	}
-	text := request
-	if request == "latest" {
-		text = "*"
-	}
-	wanted, err := semver.NewConstraint(text)
-	if err != nil {
-		return "", &finding.Problem{Cause: fmt.Sprintf("%q is not a version, a range or latest", request), Fix: "write it as in 1.2.3, 1.2.x or '^1.2'"}
+	wanted, err := versions.ParseRange(request)
+	if err != nil && request != "latest" {
+		return "", &finding.Problem{
+			Cause: fmt.Sprintf("%q is not a version, a range or latest", request),
+			Fix:   "write it as in 1.2.3, 1.2.x or '^1.2'",
+		}
 	}
 	all, err := c.Versions(ctx, v)
 	if err != nil {
 		return "", err
 	}
 	for _, version := range slices.Backward(all) {
-		if parsed, err := semver.NewVersion(version); err == nil && wanted.Check(parsed) {
+		if wanted.Contains(version) || request == "latest" && !versions.Parse(version).IsPrerelease() {
 			return version, nil
 		}
 	}
 	return "", &finding.Problem{
 		Cause: fmt.Sprintf("no release of %s matches %q", v.Name, request),
-		Fix:   "name an exact version, which may be a pre-release; the newest are " + strings.Join(all[max(len(all)-5, 0):], ", "),
+		Fix: "name an exact version, which may be a pre-release; the newest are " +
+			strings.Join(all[max(len(all)-5, 0):], ", "),
 	}
 }
 
@@ -125,7 +129,9 @@ func (c *Client) resolveExact(ctx context.Context, v *config.Vendor, version str
 	if other := otherSpelling(version); missing && other == v.Version {
 		return other, nil
 	} else if missing {
-		if found, otherErr := c.fetch(ctx, v, other, ""); otherErr == nil || !errors.Is(otherErr, fs.ErrNotExist) && errors.Is(err, fs.ErrNotExist) {
+		found, otherErr := c.fetch(ctx, v, other, "")
+		saysMore := errors.Is(err, fs.ErrNotExist) && !errors.Is(otherErr, fs.ErrNotExist)
+		if otherErr == nil || saysMore {
 			up, version, err = found, other, otherErr
 		}
 	}
@@ -136,7 +142,7 @@ func (c *Client) resolveExact(ctx context.Context, v *config.Vendor, version str
 	return version, nil
 }
 
-// resolveFixed serves a source without the placeholder, which only a path can change behind.
+// resolveFixed serves a source without the placeholder. Only a local path can then hold another version.
 func (c *Client) resolveFixed(ctx context.Context, v *config.Vendor, l location, version string) (string, error) {
 	if otherSpelling(version) == v.Version {
 		return v.Version, nil
@@ -153,7 +159,10 @@ func (c *Client) resolveFixed(ctx context.Context, v *config.Vendor, l location,
 	}
 	held := cmp.Or(chartVersion(up.Tree), version)
 	if held != version && held != otherSpelling(version) {
-		return "", explain(v, doing, &finding.Problem{Cause: fmt.Sprintf("%s holds version %s", l, held), Fix: "update it first, or put " + placeholder + " in the source"})
+		return "", explain(v, doing, &finding.Problem{
+			Cause: fmt.Sprintf("%s holds version %s", l, held),
+			Fix:   "update it first, or put " + placeholder + " in the source",
+		})
 	}
 	return held, nil
 }
@@ -176,23 +185,24 @@ func otherSpelling(version string) string {
 
 // versionsIn returns what stands for the placeholder in each name that fits the pattern.
 func versionsIn(pattern string, names []string) []string {
-	shape := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "")), regexp.QuoteMeta(placeholder), "([^/]+)") + "$")
-	var versions []string
+	literal := regexp.QuoteMeta(strings.ToValidUTF8(pattern, ""))
+	shape := regexp.MustCompile("^" + strings.ReplaceAll(literal, regexp.QuoteMeta(placeholder), "([^/]+)") + "$")
+	var found []string
 	for _, name := range names {
 		if m := shape.FindStringSubmatch(name); len(m) > 1 && strings.ReplaceAll(pattern, placeholder, m[1]) == name {
-			versions = append(versions, m[1])
+			found = append(found, m[1])
 		}
 	}
-	return versions
+	return found
 }
 
 // ascending sorts the names that are versions, and drops the rest.
 func ascending(names []string) []string {
-	parsed := map[string]*semver.Version{}
+	parsed := map[string]versions.Version{}
 	var dotted, plain []string
 	for _, name := range names {
-		version, err := semver.NewVersion(name)
-		if err != nil || parsed[name] != nil || !config.IsExactVersion(name) {
+		version := versions.Parse(name)
+		if !version.IsValid() || parsed[name].IsValid() || !versions.IsExact(name) {
 			continue
 		}
 		if parsed[name] = version; strings.Contains(name, ".") {

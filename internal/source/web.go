@@ -26,8 +26,7 @@ func (c *Client) access(source, target *url.URL) (*http.Client, credentials.Logi
 }
 
 func (c *Client) login(source, target *url.URL) (credentials.Login, credentials.TLS, error) {
-	env := c.env()
-	repository, err := env.Repository(source)
+	repository, err := credentials.RepositoryOf(source)
 	if err != nil {
 		return credentials.Login{}, credentials.TLS{}, err
 	}
@@ -42,14 +41,14 @@ func (c *Client) login(source, target *url.URL) (credentials.Login, credentials.
 	if owner.User != nil {
 		return credentials.FromURL(owner), repository.TLS, nil
 	}
-	login, err := env.Web(owner)
+	login, err := credentials.Web(owner)
 	return login, repository.TLS, err
 }
 
 func (c *Client) httpClient(settings credentials.TLS) (*http.Client, error) {
 	return c.clients.get(settings, func() (*http.Client, error) {
-		secure, err := c.env().TLSConfig(settings)
-		return httpget.NewClient(c.env(), secure, stall), err
+		trust, err := settings.Config()
+		return httpget.NewClient(trust, stall), err
 	})
 }
 
@@ -61,7 +60,7 @@ func (r request) get(ctx context.Context, source, target *url.URL, limit int64, 
 	}
 	get, err := http.NewRequestWithContext(ctx, http.MethodGet, withoutUser(target).String(), nil)
 	if err != nil {
-		return nil, httpget.Bare(err)
+		return nil, httpget.WithoutURL(err)
 	}
 	if header != nil {
 		get.Header = header

@@ -14,8 +14,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"github.com/chartkit/chartkit/internal/source/cache"
 )
 
 var oneArchive = static(map[string][]byte{"/c/app-1.0.0.tgz": chart("1.0.0")})
@@ -45,7 +43,7 @@ func TestTheCacheServesLockedAndOfflineRuns(t *testing.T) {
 	if mustFetch(t, c, v, "1.0.0", locked); requests.Load() != 3 {
 		t.Error("a fresh fetch did not ask the source")
 	}
-	other := cache.Digest(nil)
+	other := digestOf(nil)
 	mustFail(t, c, v, "1.0.0", other, locked, other)
 	mustFail(t, nextRun(c, true), v, "1.0.0", other, locked, other)
 }
@@ -78,7 +76,7 @@ func TestRunsShareACache(t *testing.T) {
 	var runs sync.WaitGroup
 	for range 8 {
 		runs.Go(func() {
-			if _, err := nextRun(c, false).Fetch(t.Context(), v, "1.0.0", cache.Digest(chart("1.0.0"))); err != nil {
+			if _, err := nextRun(c, false).Fetch(t.Context(), v, "1.0.0", digestOf(chart("1.0.0"))); err != nil {
 				t.Error(err)
 			}
 		})
@@ -139,7 +137,12 @@ func TestAnInterruptionEndsTheWait(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})
-	if _, err := newClient(t, nil).Fetch(ctx, entry(server.URL+archivePath), "1.0.0", ""); !errors.Is(err, context.Canceled) {
+	if _, err := newClient(t, nil).Fetch(
+		ctx,
+		entry(server.URL+archivePath),
+		"1.0.0",
+		"",
+	); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -153,7 +156,7 @@ func TestAnArchiveMarkedAsEncodedKeepsItsDigest(t *testing.T) {
 		w.(http.Flusher).Flush() // so that the length is unknown
 		oneArchive(w, r)
 	})
-	mustFetch(t, c, entry(server.URL+archivePath), "1.0.0", cache.Digest(chart("1.0.0")))
+	mustFetch(t, c, entry(server.URL+archivePath), "1.0.0", digestOf(chart("1.0.0")))
 	if size := int64(len(chart("1.0.0"))); last != [2]int64{size, size} {
 		t.Errorf("progress ended at %v of %d bytes", last, size)
 	}
@@ -213,7 +216,7 @@ func TestAPrivateAuthority(t *testing.T) {
 		mustFetch(t, nextRun(c, false), v, "1.0.0", "")
 	}
 	write(t, c, "r.yaml", "")
-	vars["SSL_CERT_FILE"] = "~/ca.pem"
+	t.Setenv("SSL_CERT_FILE", filepath.Join(c.Root, "ca.pem"))
 	mustFetch(t, nextRun(c, false), v, "1.0.0", "")
 	mustFail(t, nextRun(c, false), entry(server.URL+"/down.tgz"), "1.0.0", "", "from HTTPS to plain HTTP")
 }
@@ -230,13 +233,20 @@ func TestAClientCertificate(t *testing.T) {
 	mustFail(t, c, entry(server.URL+archivePath), "1.0.0", "", "403")
 	key, _ := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
 	keyFile := write(t, c, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
-	write(t, c, "r.yaml", fmt.Sprintf("repositories: [{url: '%s', certFile: '%s', keyFile: '%s'}]", server.URL, filepath.Join(c.Root, "ca.pem"), keyFile))
+	write(
+		t,
+		c,
+		"r.yaml",
+		fmt.Sprintf("repositories: [{url: '%s', certFile: '%s', keyFile: '%s'}]", server.URL,
+			filepath.Join(c.Root, "ca.pem"), keyFile),
+	)
 	mustFetch(t, c, entry(server.URL+archivePath), "1.0.0", "")
 }
 
 func TestARepositoryPassesItsLoginOnOnlyWhenToldTo(t *testing.T) {
 	files := serve(t, guarded(oneArchive))
-	server := serve(t, guarded(static(map[string][]byte{"/index.yaml": index("version: 1.0.0, urls: ['" + files.URL + "/c/app-1.0.0.tgz']")})))
+	listed := index("version: 1.0.0, urls: ['" + files.URL + "/c/app-1.0.0.tgz']")
+	server := serve(t, guarded(static(map[string][]byte{"/index.yaml": listed})))
 	c := newClient(t, env{"HELM_REPOSITORY_CONFIG": "~/r.yaml"})
 	const stored = "repositories: [{url: '%s', username: u, password: %s, pass_credentials_all: %v}]"
 	write(t, c, "r.yaml", fmt.Sprintf(stored, server.URL, secret, false))
@@ -255,15 +265,13 @@ func TestAHelmRepository(t *testing.T) {
 	files := static(map[string][]byte{
 		"/repo/charts/a.tgz": chart("v2.0.0"),
 		"/up.tgz":            chart("2.1.0"),
-		"/repo/index.yaml": index(
-			"version: 4.0.0-rc.1, urls: ['file:///app.tgz']",
+		"/repo/index.yaml": index("version: 4.0.0-rc.1, urls: ['file:///app.tgz']",
 			"version: 3.1.0, urls: ['oci://"+host(registry)+"/charts/app']",
 			"version: 3.0.0+b1, urls: ['oci://"+host(registry)+"/charts/app:3.0.0_b1']",
-			"version: 2.2.0, urls: [charts/a.tgz], digest: "+cache.Digest(nil)[7:],
+			"version: 2.2.0, urls: [charts/a.tgz], digest: "+digestOf(nil)[7:],
 			"version: 2.1.0, urls: [gone.tgz, ../up.tgz]",
-			"version: v2.0.0, urls: [charts/a.tgz], digest: "+cache.Digest(chart("v2.0.0"))[7:],
-			"version: 1.0.0, urls: ['"+elsewhere.URL+"/c/app-1.0.0.tgz']",
-		),
+			"version: v2.0.0, urls: [charts/a.tgz], digest: "+digestOf(chart("v2.0.0"))[7:],
+			"version: 1.0.0, urls: ['"+elsewhere.URL+"/c/app-1.0.0.tgz']"),
 	})
 	server := serve(t, guarded(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/repo/index.yaml" {
@@ -277,7 +285,7 @@ func TestAHelmRepository(t *testing.T) {
 		mustFetch(t, nextRun(c, true), v, version, "")
 	}
 	mustResolve(t, c, v, "latest", "3.1.0", "~2.0", "v2.0.0", "2.0.0", "v2.0.0")
-	mustFail(t, c, v, "2.2.0", "", cache.Digest(nil), cache.Digest(chart("v2.0.0")))
+	mustFail(t, c, v, "2.2.0", "", digestOf(nil), digestOf(chart("v2.0.0")))
 	mustFail(t, c, v, "4.0.0-rc.1", "", "no https://, http:// or oci:// URL")
 	mustFail(t, c, v, "9.0.0", "", "does not list", "3.1.0")
 	if indexes.Load() != 1 {
@@ -293,12 +301,22 @@ func TestAHelmRepository(t *testing.T) {
 // The proxy answers for the reserved names itself, so nothing leaves this machine.
 func TestAProxyAndPlainHTTPElsewhere(t *testing.T) {
 	hosts := map[string]http.HandlerFunc{
-		"repo.invalid":     guarded(static(map[string][]byte{"/index.yaml": index("version: 1.0.0, urls: ['http://files.invalid/c/app-1.0.0.tgz']")})),
+		"repo.invalid": guarded(
+			static(
+				map[string][]byte{"/index.yaml": index("version: 1.0.0, urls: ['http://files.invalid/c/app-1.0.0.tgz']")}),
+		),
 		"files.invalid":    stranger(t, oneArchive),
 		"registry.invalid": newRegistry(t, "1.0.0"),
 	}
 	proxy := serve(t, func(w http.ResponseWriter, r *http.Request) { hosts[r.URL.Host](w, r) })
-	c := newClient(t, env{"http_proxy": proxy.URL, "https_proxy": proxy.URL, "CHARTKIT_CREDENTIALS": "repo.invalid=" + secret + " files.invalid=" + secret})
+	c := newClient(
+		t,
+		env{
+			"http_proxy":           proxy.URL,
+			"https_proxy":          proxy.URL,
+			"CHARTKIT_CREDENTIALS": "repo.invalid=" + secret + " files.invalid=" + secret,
+		},
+	)
 	mustFetch(t, c, entry("http://repo.invalid"), "1.0.0", "")
 	v := entry("oci://registry.invalid/charts/app")
 	v.PlainHTTP = true

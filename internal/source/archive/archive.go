@@ -48,7 +48,8 @@ func (l *listing) readTar(data []byte) error {
 		// An unusually large archive is measured first, so that a bomb is refused without being held.
 		if !measured && header.Size > usualSize-l.size {
 			var all budget
-			if err := walkTar(data, func(h *tar.Header, _ io.Reader) error { return all.take(h.Name, h.Size) }); err != nil {
+			measure := func(h *tar.Header, _ io.Reader) error { return all.take(h.Name, h.Size) }
+			if err := walkTar(data, measure); err != nil {
 				return err
 			}
 			measured = true

@@ -98,7 +98,8 @@ func TestUnpackRefuses(t *testing.T) {
 		copies = append(copies, link(fmt.Sprint("c/l", i), "a"))
 	}
 	for i := range 30 {
-		nested = append(nested, link(fmt.Sprintf("c/%d/x", i+1), fmt.Sprint("../", i)), link(fmt.Sprintf("c/%d/y", i+1), fmt.Sprint("../", i)))
+		nested = append(nested, link(fmt.Sprintf("c/%d/x", i+1), fmt.Sprint("../", i)),
+			link(fmt.Sprintf("c/%d/y", i+1), fmt.Sprint("../", i)))
 	}
 	for name, c := range map[string]struct {
 		entries []entry
@@ -129,7 +130,8 @@ func TestUnpackRefuses(t *testing.T) {
 		"doubling links":    {nested, "limit of 100000 files"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got, err := archive.Unpack(tgz(t, c.entries...)); got != nil || err == nil || !strings.Contains(err.Error(), c.want) {
+			if got, err := archive.Unpack(tgz(t, c.entries...)); got != nil || err == nil ||
+				!strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 		})
@@ -144,13 +146,13 @@ func TestABombIsRefusedWithoutBeingHeld(t *testing.T) {
 	w.Close()
 	bomb := slices.Concat(
 		tgz(t, entry{Header: tar.Header{Name: "c/a", Size: 100 << 20}}), bytes.Repeat(megabyte.Bytes(), 100),
-		tgz(t, entry{Header: tar.Header{Name: "c/b", Size: 129 << 20}}),
-	)
+		tgz(t, entry{Header: tar.Header{Name: "c/b", Size: 129 << 20}}))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	_, err := archive.Unpack(bomb)
 	runtime.ReadMemStats(&after)
-	if used := after.TotalAlloc - before.TotalAlloc; !strings.Contains(fmt.Sprint(err), "limit of 128 MiB") || used > 32<<20 {
+	if used := after.TotalAlloc - before.TotalAlloc; !strings.Contains(fmt.Sprint(err), "limit of 128 MiB") ||
+		used > 32<<20 {
 		t.Errorf("got %v after %d bytes", err, used)
 	}
 }
@@ -197,7 +199,8 @@ func TestAFlippedBitNeverGivesOtherFiles(t *testing.T) {
 }
 
 func TestAFolderMayLinkToTheRestOfItsArchive(t *testing.T) {
-	data := tgz(t, file("r/LICENSE", "1"), link("r/charts/c/LICENSE", "../../LICENSE"), link("r/elsewhere", "/x"), file("r/license", "2"))
+	data := tgz(t, file("r/LICENSE", "1"), link("r/charts/c/LICENSE", "../../LICENSE"), link("r/elsewhere", "/x"),
+		file("r/license", "2"))
 	if got, err := archive.UnpackFolder(data, "charts/c"); err != nil || !reflect.DeepEqual(got, plain("LICENSE", "1")) {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -212,8 +215,12 @@ func TestReadDirKeepsLinksInside(t *testing.T) {
 	outer := t.TempDir()
 	for target, want := range map[string]string{"a": "", "../secret": "leads outside", filepath.Join(outer, "secret"): "leads outside", ".git/config": "leads outside"} {
 		dir, _ := os.MkdirTemp(outer, "")
-		err := errors.Join(os.Mkdir(filepath.Join(dir, ".git"), 0o755), os.WriteFile(filepath.Join(dir, ".git", "config"), nil, 0o644),
-			os.WriteFile(filepath.Join(outer, "secret"), nil, 0o644), os.WriteFile(filepath.Join(dir, "a"), []byte("1"), 0o644))
+		err := errors.Join(
+			os.Mkdir(filepath.Join(dir, ".git"), 0o755),
+			os.WriteFile(filepath.Join(dir, ".git", "config"), nil, 0o644),
+			os.WriteFile(filepath.Join(outer, "secret"), nil, 0o644),
+			os.WriteFile(filepath.Join(dir, "a"), []byte("1"), 0o644),
+		)
 		if err != nil {
 			t.Fatal(err)
 		}

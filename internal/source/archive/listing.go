@@ -6,7 +6,10 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/chartkit/chartkit/internal/text/safepath"
 )
 
 // listing is the entries of an archive, as a [Source].
@@ -46,8 +49,8 @@ func (l *listing) addHardLink(name, target string) error {
 
 func (l *listing) put(entry string, n *node) error {
 	// Old Helm releases on Windows wrote backslashes, and Helm still reads them.
-	name := strings.ReplaceAll(entry, `\`, "/")
-	if path.IsAbs(name) || strings.Contains("/"+name+"/", "/../") {
+	name, inside := safepath.Join(".", entry)
+	if !inside || slices.Contains(strings.FieldsFunc(entry, isSlash), "..") {
 		return fmt.Errorf("the entry %q leaves the archive's folder", entry)
 	}
 	if len(name) > maxPathLength {
@@ -56,11 +59,13 @@ func (l *listing) put(entry string, n *node) error {
 	if l.nodes == nil {
 		l.nodes = map[string]*node{".": {mode: fs.ModeDir}}
 	}
-	if name = path.Clean(name); isFinderMetadata(name, n.data) {
+	if isFinderMetadata(name, n.data) {
 		return nil
 	}
 	return l.insert(name, n)
 }
+
+func isSlash(r rune) bool { return r == '/' || r == '\\' }
 
 func (l *listing) insert(name string, n *node) error {
 	if old := l.nodes[name]; old != nil {

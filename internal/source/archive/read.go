@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -128,7 +129,7 @@ func (w *walker) follow(at, target string, hops *int) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if strings.EqualFold(part, ".git") {
+		if safepath.IsGitDir(part) {
 			return "", errOutside // what lies in .git is no part of the source, and may hold credentials
 		}
 		if mode&fs.ModeSymlink != 0 {

@@ -3,11 +3,11 @@
 //
 // Invariants:
 //   - A login is returned only for the host that it was stored for.
-//   - Every path comes from the environment that is passed in.
 //   - No error quotes a file's content.
 package credentials
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -15,9 +15,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
+	"strconv"
 	"strings"
 
+	"github.com/git-lfs/go-netrc/netrc"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	orascredentials "oras.land/oras-go/v2/registry/remote/credentials"
 
@@ -27,9 +28,6 @@ import (
 
 // Variable lists logins, separated by white space, as HOST=USER:PASSWORD or HOST=TOKEN.
 const Variable = "CHARTKIT_CREDENTIALS"
-
-// Env looks up an environment variable.
-type Env func(string) string
 
 // Login is a user and password, or a bearer token. The zero Login is anonymous.
 type Login struct {
@@ -52,53 +50,65 @@ func FromURL(u *url.URL) Login {
 }
 
 // Web returns the login for an HTTP address: from the environment, Helm's repositories or .netrc.
-func (e Env) Web(u *url.URL) (Login, error) {
-	if login, err := e.fromVariable(u); err != nil || login != (Login{}) {
+func Web(u *url.URL) (Login, error) {
+	if login, err := fromVariable(u); err != nil || login != (Login{}) {
 		return login, err
 	}
-	repository, err := e.Repository(u)
+	repository, err := RepositoryOf(u)
 	if err != nil || repository.Login != (Login{}) {
 		return repository.Login, err
 	}
-	return e.fromNetrc(u), nil
+	return fromNetrc(u), nil
 }
 
 // Registry returns the login for an OCI registry: from the environment, Helm's
 // or Docker's config, or .netrc. It starts a credential helper only where a config names one.
-func (e Env) Registry(ctx context.Context, host string) (auth.Credential, error) {
+func Registry(ctx context.Context, host string) (auth.Credential, error) {
 	u := &url.URL{Scheme: "https", Host: host}
-	login, err := e.fromVariable(u)
+	login, err := fromVariable(u)
 	if err != nil {
 		return auth.EmptyCredential, err
 	}
 	if login == (Login{}) {
-		if stored, err := e.fromRegistryConfigs(ctx, host); err != nil || stored != auth.EmptyCredential {
+		if stored, err := fromRegistryConfigs(ctx, host); err != nil || stored != auth.EmptyCredential {
 			return stored, err
 		}
-		login = e.fromNetrc(u)
+		login = fromNetrc(u)
 	}
 	return auth.Credential{Username: login.User, Password: login.Password, AccessToken: login.Token}, nil
 }
 
-func (e Env) fromRegistryConfigs(ctx context.Context, host string) (auth.Credential, error) {
+func fromRegistryConfigs(ctx context.Context, host string) (auth.Credential, error) {
 	if host == "docker.io" {
 		host = "registry-1.docker.io"
 	}
+	docker := inHome(".docker/config.json")
+	if dir := os.Getenv("DOCKER_CONFIG"); dir != "" {
+		docker = filepath.Join(dir, "config.json")
+	}
 	for _, file := range []string{
-		cmp.Or(e("HELM_REGISTRY_CONFIG"), below(e.helmHome(), "registry", "config.json")),
-		below(cmp.Or(e("DOCKER_CONFIG"), below(e.home(), ".docker")), "config.json"),
+		helmFile("HELM_REGISTRY_CONFIG", "registry/config.json"),
+		docker,
 	} {
 		if !exists(file) {
 			continue
 		}
 		store, err := orascredentials.NewStore(file, orascredentials.StoreOptions{})
 		if err != nil {
-			return auth.EmptyCredential, &finding.Problem{File: file, Cause: "this registry config cannot be read as JSON", Fix: "mend or remove it"}
+			return auth.EmptyCredential, &finding.Problem{
+				File:  file,
+				Cause: "this registry config cannot be read as JSON",
+				Fix:   "fix or remove it",
+			}
 		}
 		stored, err := orascredentials.Credential(store)(ctx, host)
 		if err != nil {
 			// The library's message may quote the stored login.
-			return auth.EmptyCredential, &finding.Problem{File: file, Cause: "the login for " + host + " is malformed, or its credential helper failed or is not on PATH", Fix: "run `helm registry login " + host + "`, or set " + Variable}
+			return auth.EmptyCredential, &finding.Problem{
+				File:  file,
+				Cause: "the login for " + host + " is malformed, or its credential helper failed or is not on PATH",
+				Fix:   "run `helm registry login " + host + "`, or set " + Variable,
+			}
 		}
 		if stored != auth.EmptyCredential {
 			return stored, nil
@@ -107,8 +117,8 @@ func (e Env) fromRegistryConfigs(ctx context.Context, host string) (auth.Credent
 	return auth.EmptyCredential, nil
 }
 
-func (e Env) fromVariable(u *url.URL) (Login, error) {
-	for i, item := range strings.Fields(e(Variable)) {
+func fromVariable(u *url.URL) (Login, error) {
+	for i, item := range strings.Fields(os.Getenv(Variable)) {
 		host, secret, ok := strings.Cut(item, "=")
 		if !ok || strings.Contains(host, "/") {
 			return Login{}, fmt.Errorf("item %d of %s is not HOST=USER:PASSWORD or HOST=TOKEN", i+1, Variable)
@@ -124,19 +134,38 @@ func (e Env) fromVariable(u *url.URL) (Login, error) {
 	return Login{}, nil
 }
 
-func (e Env) home() string {
-	if runtime.GOOS == "windows" {
-		return cmp.Or(e("USERPROFILE"), e("HOME"))
+// fromNetrc ignores the `default` entry, which would go to any host that an upstream names.
+func fromNetrc(u *url.URL) Login {
+	text, _ := readOptional(cmp.Or(os.Getenv("NETRC"), inHome(".netrc")))
+	if text == nil {
+		text, _ = readOptional(inHome("_netrc"))
 	}
-	return e("HOME")
+	entries, err := netrc.Parse(bytes.NewReader(text))
+	if err != nil {
+		return Login{} // a broken file must not block a public source
+	}
+	for _, name := range []string{u.Host, u.Hostname()} {
+		if m := entries.FindMachine(strings.ToLower(name), ""); m != nil && !m.IsDefault() {
+			return Login{User: unquote(m.Login), Password: unquote(m.Password)}
+		}
+	}
+	return Login{}
 }
 
-// below joins paths, but never makes a relative one of an unset folder.
-func below(dir string, names ...string) string {
-	if dir == "" {
+func unquote(word string) string {
+	if inner, err := strconv.Unquote(word); err == nil && word[0] == '"' {
+		return inner
+	}
+	return word
+}
+
+// inHome returns a path in the user's home folder, or nothing if there is no such folder.
+func inHome(name string) string {
+	home, err := os.UserHomeDir()
+	if err != nil {
 		return ""
 	}
-	return filepath.Join(dir, filepath.Join(names...))
+	return filepath.Join(home, name)
 }
 
 // readOptional returns nothing for a file that cannot be found, as where HOME is no folder.

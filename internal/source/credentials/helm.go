@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"runtime"
+	"path/filepath"
 	"strings"
+
+	"helm.sh/helm/v3/pkg/helmpath"
 
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/source/httpget"
@@ -30,27 +32,32 @@ type TLS struct {
 	SkipVerify                bool
 }
 
-func (e Env) helmHome() string {
-	system := below(e.home(), ".config")
-	switch runtime.GOOS {
-	case "darwin":
-		system = below(e.home(), "Library", "Preferences")
-	case "windows":
-		system = e("APPDATA")
+// helmFile returns the file that the variable names, or else the one in Helm's folder.
+func helmFile(variable, name string) string {
+	file := helmpath.ConfigPath(name)
+	if !filepath.IsAbs(file) && os.Getenv(helmpath.ConfigHomeEnvVar) == "" {
+		file = "" // without a home folder, Helm would look in the project
 	}
-	return cmp.Or(e("HELM_CONFIG_HOME"), below(cmp.Or(e("XDG_CONFIG_HOME"), system), "helm"))
+	return cmp.Or(os.Getenv(variable), file)
 }
 
 // Repositories reads Helm's repositories.yaml.
-func (e Env) Repositories() ([]Repository, error) {
-	file := cmp.Or(e("HELM_REPOSITORY_CONFIG"), below(e.helmHome(), "repositories.yaml"))
+func Repositories() ([]Repository, error) {
+	file := helmFile("HELM_REPOSITORY_CONFIG", "repositories.yaml")
 	data, err := readOptional(file)
 	if err != nil {
-		return nil, &finding.Problem{Cause: err.Error(), Fix: "make it readable, or point HELM_REPOSITORY_CONFIG at another file"}
+		return nil, &finding.Problem{
+			Cause: err.Error(),
+			Fix:   "make it readable, or point HELM_REPOSITORY_CONFIG at another file",
+		}
 	}
 	root, err := yamlfile.Parse(file, data)
 	if err != nil {
-		return nil, &finding.Problem{File: file, Cause: "Helm's list of repositories is not valid YAML", Fix: "mend or remove it"}
+		return nil, &finding.Problem{
+			File:  file,
+			Cause: "Helm's list of repositories is not valid YAML",
+			Fix:   "fix or remove it",
+		}
 	}
 	var all []Repository
 	for _, item := range yamlfile.Items(root, "repositories") {
@@ -60,15 +67,20 @@ func (e Env) Repositories() ([]Repository, error) {
 			URL:             text("url"),
 			Login:           Login{User: text("username"), Password: text("password")},
 			PassCredentials: text("pass_credentials_all") == "true",
-			TLS:             TLS{text("caFile"), text("certFile"), text("keyFile"), text("insecure_skip_tls_verify") == "true"},
+			TLS: TLS{
+				text("caFile"),
+				text("certFile"),
+				text("keyFile"),
+				text("insecure_skip_tls_verify") == "true",
+			},
 		})
 	}
 	return all, nil
 }
 
-// Repository returns the repository with the longest URL that u lies below, or the zero Repository.
-func (e Env) Repository(u *url.URL) (Repository, error) {
-	all, err := e.Repositories()
+// RepositoryOf returns the repository with the longest URL that u lies below, or the zero Repository.
+func RepositoryOf(u *url.URL) (Repository, error) {
+	all, err := Repositories()
 	var best Repository
 	longest := -1
 	for _, repository := range all {
@@ -84,11 +96,11 @@ func (e Env) Repository(u *url.URL) (Repository, error) {
 	return best, err
 }
 
-// TLSConfig trusts the system's authorities, those in SSL_CERT_FILE and those of settings.
-func (e Env) TLSConfig(settings TLS) (*tls.Config, error) {
+// Config trusts the system's authorities, those in SSL_CERT_FILE and the repository's own.
+func (settings TLS) Config() (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: settings.SkipVerify}
 	// Go reads SSL_CERT_FILE by itself on Linux, but not on macOS or Windows. Like Go, pass over a missing one.
-	for _, file := range []string{e("SSL_CERT_FILE"), settings.CAFile} {
+	for _, file := range []string{os.Getenv("SSL_CERT_FILE"), settings.CAFile} {
 		if file == "" || file != settings.CAFile && !exists(file) {
 			continue
 		}
@@ -97,13 +109,21 @@ func (e Env) TLSConfig(settings TLS) (*tls.Config, error) {
 			config.RootCAs = cmp.Or(system, x509.NewCertPool())
 		}
 		if pem, err := os.ReadFile(file); err != nil || !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, &finding.Problem{File: file, Cause: "no certificate can be read from this file", Fix: "name a PEM file in SSL_CERT_FILE, or in `helm repo add --ca-file`"}
+			return nil, &finding.Problem{
+				File:  file,
+				Cause: "no certificate can be read from this file",
+				Fix:   "name a PEM file in SSL_CERT_FILE, or in `helm repo add --ca-file`",
+			}
 		}
 	}
 	if settings.CertFile != "" {
 		pair, err := tls.LoadX509KeyPair(settings.CertFile, settings.KeyFile)
 		if err != nil {
-			return nil, &finding.Problem{File: settings.CertFile, Cause: fmt.Sprintf("the client certificate cannot be used: %v", err), Fix: "run `helm repo add` again with --cert-file and --key-file"}
+			return nil, &finding.Problem{
+				File:  settings.CertFile,
+				Cause: fmt.Sprintf("the client certificate cannot be used: %v", err),
+				Fix:   "run `helm repo add` again with --cert-file and --key-file",
+			}
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}

@@ -24,7 +24,8 @@ const (
 	maxInflated   = 4 << 30
 )
 
-var errPackTooLarge = fmt.Errorf("the repository passes the limit of %d objects, %d MiB for one or %d GiB for all", maxObjects, maxObjectSize>>20, maxInflated>>30)
+var errPackTooLarge = fmt.Errorf("the repository passes the limit of %d objects, %d MiB for one or %d GiB for all",
+	maxObjects, maxObjectSize>>20, maxInflated>>30)
 
 // loadPack indexes a pack, which stays compressed in memory.
 func loadPack(r io.Reader, multiplexed bool) (storer.EncodedObjectStorer, error) {

@@ -69,10 +69,12 @@ func (r *Remote) discover(ctx context.Context) error {
 	return nil
 }
 
-func (r *Remote) exchange(ctx context.Context, method string, address *url.URL, body []byte, limit int64) ([]byte, *url.URL, error) {
+func (r *Remote) exchange(
+	ctx context.Context, method string, address *url.URL, body []byte, limit int64,
+) ([]byte, *url.URL, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, httpget.Bare(err)
+		return nil, nil, httpget.WithoutURL(err)
 	}
 	if httpget.Origin(address) == httpget.Origin(r.URL) {
 		r.Sign(request)
@@ -85,7 +87,7 @@ func (r *Remote) exchange(ctx context.Context, method string, address *url.URL, 
 	}
 	response, err := r.Client.Do(request)
 	if err != nil {
-		return nil, nil, httpget.Bare(err)
+		return nil, nil, httpget.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {

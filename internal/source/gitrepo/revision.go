@@ -78,7 +78,8 @@ func (l *local) ref(name string) (plumbing.Hash, bool) {
 	for _, rule := range plumbing.RefRevParseRules {
 		// A file such as .git/config reads as a ref without an id.
 		ref, err := storer.ResolveReference(l, plumbing.ReferenceName(fmt.Sprintf(rule, name)))
-		if err == nil && !ref.Hash().IsZero() && (rule != "%s" || strings.HasSuffix(name, "HEAD") || ref.Name().Validate() == nil) {
+		if err == nil && !ref.Hash().IsZero() &&
+			(rule != "%s" || strings.HasSuffix(name, "HEAD") || ref.Name().Validate() == nil) {
 			return ref.Hash(), true
 		}
 	}
@@ -94,7 +95,8 @@ func (l *local) startingWith(digits string) (commits []*object.Commit) {
 		ids, _ := store.HashesWithPrefix(prefix)
 		for _, id := range ids {
 			found, err := findCommit(l, id)
-			isNew := err == nil && !slices.ContainsFunc(commits, func(c *object.Commit) bool { return c.Hash == found.Hash })
+			isNew := err == nil &&
+				!slices.ContainsFunc(commits, func(c *object.Commit) bool { return c.Hash == found.Hash })
 			if isNew && strings.HasPrefix(id.String(), digits) {
 				commits = append(commits, found)
 			}

@@ -123,7 +123,8 @@ func TestSnapshotIsAFileSystem(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	shell(t, dir, `cd origin; ln -s ../top app/out; ln -s loop app/loop; ln -s sub app/dir; git add -A; git commit -qm links`)
+	shell(t, dir,
+		`cd origin; ln -s ../top app/out; ln -s loop app/loop; ln -s sub app/dir; git add -A; git commit -qm links`)
 	if s, err = At(filepath.Join(dir, "origin/app"), "HEAD"); err != nil {
 		t.Fatal(err)
 	}

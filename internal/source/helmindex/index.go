@@ -63,7 +63,8 @@ func Releases(index []byte, chart string) ([]Release, error) {
 		}
 	}
 	if len(index) > maxParsed {
-		return nil, fmt.Errorf("%w, or passes the limit of %d charts or releases, or of %d MiB for an unusual layout", errNoIndex, maxParts, maxParsed>>20)
+		return nil, fmt.Errorf("%w, or passes the limit of %d charts or releases, or of %d MiB for an unusual layout",
+			errNoIndex, maxParts, maxParsed>>20)
 	}
 	return nil, errNoIndex
 }

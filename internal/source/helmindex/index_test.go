@@ -52,7 +52,10 @@ func read(download, chart string) ([]helmindex.Release, error) {
 }
 
 func TestEveryLayoutGivesTheSameReleases(t *testing.T) {
-	want := []helmindex.Release{{Version: "1.10", Digest: "abc", URLs: []string{"a.tgz"}}, {Version: "1.9", URLs: []string{"b.tgz"}}}
+	want := []helmindex.Release{
+		{Version: "1.10", Digest: "abc", URLs: []string{"a.tgz"}},
+		{Version: "1.9", URLs: []string{"b.tgz"}},
+	}
 	for name, index := range map[string]string{
 		"block":    block,
 		"CRLF":     "\ufeff---\r\n" + strings.ReplaceAll(block, "\n", "\r\n"),
@@ -91,7 +94,8 @@ func large() []byte {
 	for chart := range 100 {
 		index = fmt.Appendf(index, "  chart%d:\n", chart)
 		for version := range 400 {
-			index = fmt.Appendf(index, "  - keywords:\n%s    urls:\n    - c.tgz\n    version: %d.0.%d\n", notes, chart, version)
+			index = fmt.Appendf(index, "  - keywords:\n%s    urls:\n    - c.tgz\n    version: %d.0.%d\n", notes, chart,
+				version)
 		}
 	}
 	return index

@@ -17,7 +17,8 @@ func FuzzFromLines(f *testing.F) {
 		var out bytes.Buffer
 		encoder := yaml.NewEncoder(&out)
 		encoder.SetIndent(2 + int(indent%4))
-		if encoder.Encode(map[string]any{"a": text, "entries": map[string]any{other: []any{item}, "app": []any{item, item}}}) != nil {
+		if encoder.Encode(
+			map[string]any{"a": text, "entries": map[string]any{other: []any{item}, "app": []any{item, item}}}) != nil {
 			return
 		}
 		want, _, valid := fromYAML(out.Bytes(), "app")

@@ -28,15 +28,14 @@ const maxRedirects = 10
 // download may take any time.
 var ErrStalled = errors.New("the server stopped answering")
 
-// NewClient returns a client that takes its proxy from getenv, and gives up after stall without a byte.
-func NewClient(getenv func(string) string, secure *tls.Config, stall time.Duration) *http.Client {
-	either := func(name string) string { return cmp.Or(getenv(name), getenv(strings.ToLower(name))) }
-	proxy := (&httpproxy.Config{HTTPProxy: either("HTTP_PROXY"), HTTPSProxy: either("HTTPS_PROXY"), NoProxy: either("NO_PROXY")}).ProxyFunc()
+// NewClient returns a client that takes its proxy from the environment, and gives up after stall without a byte.
+func NewClient(trust *tls.Config, stall time.Duration) *http.Client {
+	proxy := httpproxy.FromEnvironment().ProxyFunc()
 	return &http.Client{
 		CheckRedirect: checkRedirect,
 		Transport: watchdog{stall: stall, next: &http.Transport{
 			Proxy:              func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
-			TLSClientConfig:    secure,
+			TLSClientConfig:    trust,
 			ForceAttemptHTTP2:  true,
 			DisableCompression: true,
 			IdleConnTimeout:    10 * time.Second,
@@ -92,7 +91,12 @@ type watchdog struct {
 
 func (w watchdog) RoundTrip(r *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(r.Context())
-	body := &watchedBody{ctx: ctx, cancel: cancel, stall: w.stall, timer: time.AfterFunc(w.stall, func() { cancel(ErrStalled) })}
+	body := &watchedBody{
+		ctx:    ctx,
+		cancel: cancel,
+		stall:  w.stall,
+		timer:  time.AfterFunc(w.stall, func() { cancel(ErrStalled) }),
+	}
 	response, err := w.next.RoundTrip(r.WithContext(ctx))
 	if err != nil {
 		err = cmp.Or(context.Cause(ctx), err)

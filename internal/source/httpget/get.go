@@ -59,7 +59,7 @@ func (e *StatusError) Is(target error) bool {
 func Get(client *http.Client, request *http.Request, limit int64, progress func(done, total int64)) ([]byte, error) {
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, Bare(err)
+		return nil, WithoutURL(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -68,10 +68,10 @@ func Get(client *http.Client, request *http.Request, limit int64, progress func(
 	return ReadAll(response.Body, response.ContentLength, limit, progress)
 }
 
-// Bare strips the URL from an error of net/http: after a redirect it is often a signed one.
-func Bare(err error) error {
+// WithoutURL strips the URL from an error of net/http: after a redirect it is often a signed one.
+func WithoutURL(err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return Bare(wrapped.Err)
+		return WithoutURL(wrapped.Err)
 	}
 	return err
 }
@@ -116,7 +116,7 @@ func Retry[T any](ctx context.Context, pause time.Duration, try func() (T, error
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return result, ctx.Err()
-		case err == nil || !isPassing(err):
+		case err == nil || !isTemporary(err):
 			return result, err
 		case attempt == attempts:
 			return result, fmt.Errorf("%w (tried %d times)", err, attempts)
@@ -133,8 +133,8 @@ func Retry[T any](ctx context.Context, pause time.Duration, try func() (T, error
 	}
 }
 
-// isPassing reports whether a later attempt may go better.
-func isPassing(err error) bool {
+// isTemporary reports whether a later attempt may go better.
+func isTemporary(err error) bool {
 	if status, ok := errors.AsType[*StatusError](err); ok {
 		return status.Code == http.StatusTooManyRequests || status.Code == http.StatusRequestTimeout ||
 			status.Code >= 500 && status.Code != http.StatusNotImplemented
@@ -145,5 +145,6 @@ func isPassing(err error) bool {
 	if network, ok := errors.AsType[*net.OpError](err); ok {
 		return network.Op != "remote error" // a TLS alert, such as a refused certificate
 	}
-	return errors.Is(err, ErrCut) || errors.Is(err, ErrStalled) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return errors.Is(err, ErrCut) || errors.Is(err, ErrStalled) || errors.Is(err, io.EOF) ||
+		errors.Is(err, io.ErrUnexpectedEOF)
 }

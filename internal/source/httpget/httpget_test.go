@@ -21,7 +21,7 @@ func ask(t *testing.T, method string, stall time.Duration, handler http.HandlerF
 	defer server.Close()
 	request, _ := http.NewRequestWithContext(t.Context(), method, server.URL, strings.NewReader(""))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	_, err := httpget.Get(httpget.NewClient(func(string) string { return "" }, nil, stall), request, 1<<20, nil)
+	_, err := httpget.Get(httpget.NewClient(nil, stall), request, 1<<20, nil)
 	return err
 }
 
@@ -40,7 +40,8 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 }
 
 func TestWhatNeverEndsIsRefused(t *testing.T) {
-	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a login reached another host") }))
+	other := httptest.NewServer(
+		http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a login reached another host") }))
 	defer other.Close()
 	for want, handler := range map[string]http.HandlerFunc{
 		"limit of 1 MiB": func(w http.ResponseWriter, _ *http.Request) {
@@ -69,7 +70,12 @@ func TestRetryBacksOffAndHeedsTheServer(t *testing.T) {
 			start := time.Now()
 			_, err := httpget.Retry(context.Background(), time.Second, func() (int, error) {
 				got = append(got, time.Since(start)/time.Second)
-				return 0, httpget.Status(&http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {retryAfter}}})
+				return 0, httpget.Status(
+					&http.Response{
+						StatusCode: http.StatusTooManyRequests,
+						Header:     http.Header{"Retry-After": {retryAfter}},
+					},
+				)
 			})
 			if err == nil || !slices.Equal(got, want) {
 				t.Errorf("%q: attempts at %d, %v", retryAfter, got, err)
