@@ -38,11 +38,16 @@ func (r request) openGit(progress func(done, total int64)) (gitrepo.Repository, 
 	if err != nil {
 		return nil, err
 	}
+	if u.Scheme == "ssh" {
+		transport := &gitrepo.SSH{URL: u, Login: credentials.SSH, Stall: stall, Progress: progress}
+		return &gitrepo.Remote{Transport: transport}, nil
+	}
 	client, login, err := r.access(u, u)
 	if login.Token != "" {
 		login = credentials.Login{User: "oauth2", Password: login.Token} // git hosts take a token as a password
 	}
-	return &gitrepo.Remote{URL: withoutUser(u), Client: client, Sign: login.Sign, Progress: progress}, err
+	transport := &gitrepo.HTTP{URL: withoutUser(u), Client: client, Sign: login.Sign, Progress: progress}
+	return &gitrepo.Remote{Transport: transport}, err
 }
 
 // fetchGit asks where the ref points on every online run, and fetches a commit's folder only once.
@@ -136,6 +141,9 @@ func (r request) taggedVersions(ctx context.Context) ([]string, error) {
 		}
 	}
 	archiveURL := r.address
+	if scpAddress.MatchString(r.entry.Versions) {
+		return nil, errSCPAddress(r.entry.Versions)
+	}
 	if r.address = strings.TrimPrefix(r.entry.Versions, "git+"); !strings.Contains(r.address, "://") {
 		r.address = "file://" + r.address
 	}

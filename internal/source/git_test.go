@@ -96,10 +96,8 @@ func newRepository(t *testing.T, c *Client) *repository {
 
 func (r *repository) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	endpoint := &transport.Endpoint{}
-	session, err := gitserver.NewServer(gitserver.MapLoader{endpoint.String(): r.Storage}).NewUploadPackSession(
-		endpoint,
-		nil,
-	)
+	session, err := gitserver.NewServer(gitserver.MapLoader{endpoint.String(): r.Storage}).NewUploadPackSession(endpoint,
+		nil)
 	r.must(err)
 	if request.Method == http.MethodGet {
 		refs, err := session.AdvertisedReferences()
@@ -130,6 +128,11 @@ func TestGit(t *testing.T) {
 			return "file://work"
 		},
 		"go-git": func(t *testing.T, _ *Client, r *repository) string { return serve(t, r.ServeHTTP).URL + "/r.git" },
+		"ssh": func(t *testing.T, c *Client, _ *repository) string {
+			h := serveSSH(t, c)
+			write(t, c, ".ssh/id_ed25519", h.user.file())
+			return "ssh://git@" + h.address + "/r.git"
+		},
 		"git": func(t *testing.T, c *Client, _ *repository) string {
 			program, err := exec.LookPath("git")
 			if err != nil {

@@ -27,10 +27,11 @@ func indexURL(repository *url.URL) *url.URL {
 
 func (r request) releases(ctx context.Context, repository *url.URL) ([]helmindex.Release, error) {
 	index, err := r.indexes.get(r.address, func() ([]byte, error) {
-		data, err := r.get(ctx, repository, indexURL(repository), helmindex.MaxSize,
-			http.Header{"Accept-Encoding": {"gzip"}})
+		compressed := http.Header{"Accept-Encoding": {"gzip"}}
+		body, err := r.get(ctx, repository, indexURL(repository), helmindex.MaxSize, compressed)
+		var data []byte
 		if err == nil {
-			data, err = helmindex.Inflate(data)
+			data, err = helmindex.Read(body)
 		}
 		if errors.Is(err, fs.ErrNotExist) && !strings.Contains(r.entry.Source, placeholder) {
 			return nil, &finding.Problem{
@@ -95,11 +96,11 @@ func (r request) downloadListed(ctx context.Context, repository *url.URL, addres
 	if httpget.Origin(target) == httpget.Origin(repository) && target.RawQuery == "" {
 		target.RawQuery = repository.RawQuery // as Helm does, for signed repositories
 	}
-	data, err := r.get(ctx, repository, target, archive.MaxSize, nil)
+	body, err := r.get(ctx, repository, target, archive.MaxSize, nil)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", redact(target.String()), err)
 	}
-	listed, got := "sha256:"+strings.ToLower(strings.TrimPrefix(digest, "sha256:")), digestOf(data)
+	listed, got := "sha256:"+strings.ToLower(strings.TrimPrefix(digest, "sha256:")), digestOf(body.Data)
 	if len(listed) == len(got) && listed != got {
 		return nil, fmt.Errorf("%w: %w", httpget.ErrCut, &finding.Problem{
 			Cause: fmt.Sprintf("the archive has %s, but the repository's index has %s", got, listed),
@@ -107,5 +108,5 @@ func (r request) downloadListed(ctx context.Context, repository *url.URL, addres
 				config.FileName),
 		})
 	}
-	return data, nil
+	return body.Data, nil
 }

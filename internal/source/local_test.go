@@ -96,7 +96,7 @@ func TestSourcesThatCannotWork(t *testing.T) {
 	c := newClient(t, nil)
 	c.Offline = true
 	mustFail(t, c, entry("s3://bucket/charts"), "1.0.0", "", "no kind of source")
-	mustFail(t, c, entry("git@example.com:r.git"), "1.0.0", "", "git+https://")
+	mustFail(t, c, entry("git@example.com:r.git//chart"), "1.0.0", "", "git+ssh://git@example.com/r.git//chart")
 	mustFail(t, c, &config.Vendor{Source: "https://example.com/r.git", Ref: "v1"}, "1.0.0", "", "`ref:` applies only to")
 }
 

@@ -43,18 +43,19 @@ func locate(v *config.Vendor) (location, error) {
 	scheme, rest, isURL := strings.Cut(v.Source, "://")
 	l := location{address: v.Source, dir: "."}
 	switch scheme = strings.ToLower(scheme); {
-	case !isURL && strings.HasPrefix(v.Source, "git@"), scheme == "git+ssh", scheme == "ssh", scheme == "git":
-		return l, &finding.Problem{
-			Cause: "git is read over HTTPS, not SSH or git://",
-			Fix:   "write git+https://HOST/REPOSITORY.git//FOLDER",
-		}
+	case scpAddress.MatchString(v.Source):
+		return l, errSCPAddress(v.Source)
+	case scheme == "ssh":
+		return l, &finding.Problem{Cause: "a git source starts with git+", Fix: "write git+ssh:// in place of ssh://"}
+	case scheme == "git":
+		return l, &finding.Problem{Cause: "git:// cannot tell who answers", Fix: "write git+https:// or git+ssh://"}
 	case !isURL:
 		l.address = strings.ReplaceAll(v.Source, `\`, "/")
 	case scheme == "file":
 		l.address = filePath(rest)
 	case scheme == "oci":
 		l = locateRegistry(rest, v.Chart)
-	case scheme == "git+https", scheme == "git+http", scheme == "git+file":
+	case scheme == "git+https", scheme == "git+http", scheme == "git+ssh", scheme == "git+file":
 		l.kind, l.ref = git, cmp.Or(v.Ref, placeholder)
 		l.address, l.dir = cutFolder(scheme[len("git+"):], rest)
 	case scheme == "https", scheme == "http":
@@ -62,10 +63,20 @@ func locate(v *config.Vendor) (location, error) {
 	default:
 		return l, &finding.Problem{
 			Cause: scheme + ":// is no kind of source",
-			Fix:   "use https://, oci://, git+https:// or a path",
+			Fix:   "use https://, oci://, git+https://, git+ssh:// or a path",
 		}
 	}
 	return l, l.checkKeys(v)
+}
+
+// scpAddress matches git@example.com:team/charts.git, which git hosts offer for copying.
+var scpAddress = regexp.MustCompile(`^([\w.-]+@[\w.-]+):/?([^/].*)$`)
+
+func errSCPAddress(address string) error {
+	return &finding.Problem{
+		Cause: "an SSH address is written as a URL",
+		Fix:   "write " + scpAddress.ReplaceAllString(address, "git+ssh://$1/$2"),
+	}
 }
 
 func locateRegistry(rest, chart string) location {
@@ -109,7 +120,7 @@ func (l location) checkKeys(v *config.Vendor) error {
 	}
 	switch {
 	case v.Ref != "" && l.kind != git:
-		return unused("ref", "a git+https:// source")
+		return unused("ref", "a git source")
 	case v.Versions != "" && l.kind != archiveURL:
 		return unused("versions", "an archive URL")
 	case v.PlainHTTP && l.kind != registry && l.kind != helmRepository:

@@ -2,16 +2,13 @@ package source
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
-	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
@@ -23,10 +20,7 @@ import (
 	"github.com/chartkit/chartkit/internal/source/httpget"
 )
 
-const (
-	maxManifestSize = 4 << 20
-	maxTags         = 1_000_000
-)
+const maxTags = 1_000_000
 
 // pull downloads the chart layer of a tag. Tags write a version's + as _.
 func (r request) pull(ctx context.Context, u *url.URL) (data []byte, err error) {
@@ -51,36 +45,6 @@ func (r request) pull(ctx context.Context, u *url.URL) (data []byte, err error) 
 		return nil
 	})
 	return data, err
-}
-
-func chartLayer(ctx context.Context, repository *remote.Repository, tag string) (ocispec.Descriptor, error) {
-	described, body, err := repository.FetchReference(ctx, tag)
-	if err != nil {
-		return ocispec.Descriptor{}, err
-	}
-	defer body.Close()
-	data, err := httpget.ReadAll(body, described.Size, maxManifestSize, nil)
-	if err != nil {
-		return ocispec.Descriptor{}, err
-	}
-	if described.Digest.Algorithm().FromBytes(data) != described.Digest {
-		return ocispec.Descriptor{}, fmt.Errorf("%w: the manifest does not have its digest", httpget.ErrCut)
-	}
-	var manifest ocispec.Manifest
-	if err := json.Unmarshal(data, &manifest); err != nil {
-		return ocispec.Descriptor{}, fmt.Errorf("its manifest cannot be read: %w", err)
-	}
-	for _, layer := range manifest.Layers {
-		// The second type is from before Helm 3.7.
-		if slices.Contains([]string{"application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"},
-			layer.MediaType) {
-			return layer, layer.Digest.Validate()
-		}
-	}
-	return ocispec.Descriptor{}, &finding.Problem{
-		Cause: "it is an image or another artifact, not a Helm chart",
-		Fix:   "name the repository that `helm pull` would take",
-	}
 }
 
 func (r request) registryVersions(ctx context.Context) ([]string, error) {

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	ociserver "github.com/google/go-containerregistry/pkg/registry"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 )
 
 // newRegistry holds charts/app at each version, and an image under the tag "image".
@@ -116,4 +117,40 @@ func TestRegistryLogins(t *testing.T) {
 	mustFail(t, c, v, "1.0.0", "", "credential helper")
 	t.Setenv("CHARTKIT_CREDENTIALS", host(server)+"=u:"+secret)
 	mustFetch(t, c, v, "1.0.0", "")
+}
+
+func TestATagThatNamesAnIndex(t *testing.T) {
+	registry := newRegistry(t, "1.0.0", "2.0.0")
+	server := serve(t, registry)
+	put := func(tag, kind, body string) {
+		request := httptest.NewRequest(http.MethodPut, "/v2/charts/app/manifests/"+tag, strings.NewReader(body))
+		request.Header.Set("Content-Type", kind)
+		registry(httptest.NewRecorder(), request)
+	}
+	get := func(tag string) *httptest.ResponseRecorder {
+		response := httptest.NewRecorder()
+		registry(response, httptest.NewRequest(http.MethodGet, "/v2/charts/app/manifests/"+tag, nil))
+		return response
+	}
+	putIndex := func(tag string, listed ...string) {
+		for i, name := range listed {
+			m := get(name)
+			listed[i] = fmt.Sprintf(`{"mediaType":%q,"digest":%q,"size":%d}`,
+				m.Header().Get("Content-Type"), digestOf(m.Body.Bytes()), m.Body.Len())
+		}
+		put(tag, ocispec.MediaTypeImageIndex, `{"schemaVersion":2,"manifests":[`+strings.Join(listed, ",")+"]}")
+	}
+	put("titled", ocispec.MediaTypeImageManifest,
+		`{"annotations":{"org.opencontainers.image.title":"app"},`+get("1.0.0").Body.String()[1:])
+	putIndex("beside-an-image", "image", "1.0.0")
+	putIndex("nested", "beside-an-image")
+	putIndex("by-name", "2.0.0", "titled")
+	putIndex("two", "1.0.0", "2.0.0")
+	putIndex("images", "image")
+	c, at := newClient(t, nil), "oci://"+host(server)+"/charts/app:"
+	for _, tag := range []string{"beside-an-image", "nested", "by-name"} {
+		mustFetch(t, c, entry(at+tag), "1.0.0", "")
+	}
+	mustFail(t, c, entry(at+"two"), "1.0.0", "", "several charts")
+	mustFail(t, c, entry(at+"images"), "1.0.0", "", "not a Helm chart")
 }

@@ -152,7 +152,8 @@ func (r request) download(ctx context.Context) ([]byte, error) {
 	case helmRepository:
 		return r.downloadChart(ctx, u)
 	}
-	return r.get(ctx, u, u, archive.MaxSize, nil)
+	body, err := r.get(ctx, u, u, archive.MaxSize, nil)
+	return body.Data, err
 }
 
 func (r request) unpack(data []byte, locked string) (*Upstream, error) {

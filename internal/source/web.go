@@ -53,14 +53,14 @@ func (c *Client) httpClient(settings credentials.TLS) (*http.Client, error) {
 }
 
 // get makes one attempt at target.
-func (r request) get(ctx context.Context, source, target *url.URL, limit int64, header http.Header) ([]byte, error) {
+func (r request) get(ctx context.Context, source, target *url.URL, limit int64, header http.Header) (httpget.Body, error) {
 	client, login, err := r.access(source, target)
 	if err != nil {
-		return nil, err
+		return httpget.Body{}, err
 	}
 	get, err := http.NewRequestWithContext(ctx, http.MethodGet, withoutUser(target).String(), nil)
 	if err != nil {
-		return nil, httpget.WithoutURL(err)
+		return httpget.Body{}, httpget.WithoutURL(err)
 	}
 	if header != nil {
 		get.Header = header

@@ -6,6 +6,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -137,12 +138,8 @@ func TestAnInterruptionEndsTheWait(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})
-	if _, err := newClient(t, nil).Fetch(
-		ctx,
-		entry(server.URL+archivePath),
-		"1.0.0",
-		"",
-	); !errors.Is(err, context.Canceled) {
+	if _, err := newClient(t, nil).Fetch(ctx, entry(server.URL+archivePath), "1.0.0",
+		""); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -321,4 +318,32 @@ func TestAProxyAndPlainHTTPElsewhere(t *testing.T) {
 	v := entry("oci://registry.invalid/charts/app")
 	v.PlainHTTP = true
 	mustFetch(t, c, v, "1.0.0", "")
+}
+
+func TestAnIndexThatIsCutBetweenReleases(t *testing.T) {
+	const (
+		byHand = "apiVersion: v1\nentries:\n  app:\n  - version: 1.0.0\n"
+		byHelm = byHand + "    created: 2025-01-01T00:00:00Z\n"
+		whole  = byHelm + "generated: 2025-01-01T00:00:00Z\n"
+	)
+	for _, c := range []struct {
+		encoding, index string
+		refused         bool
+	}{
+		{"identity", byHand, true}, {"identity", whole, false},
+		{"chunked", byHelm, true}, {"chunked", byHand, false}, {"chunked", whole, false},
+		{"", byHelm, false},
+	} {
+		v := entry(serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			if c.encoding != "" {
+				w.Header().Set("Transfer-Encoding", c.encoding) // with either, net/http sends no length
+			}
+			_, _ = io.WriteString(w, c.index)
+		}).URL)
+		if got, err := newClient(t, nil).Resolve(t.Context(), v, "latest"); c.refused {
+			mustSay(t, err, "cut short")
+		} else if got != "1.0.0" {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
 }

@@ -215,12 +215,10 @@ func TestReadDirKeepsLinksInside(t *testing.T) {
 	outer := t.TempDir()
 	for target, want := range map[string]string{"a": "", "../secret": "leads outside", filepath.Join(outer, "secret"): "leads outside", ".git/config": "leads outside"} {
 		dir, _ := os.MkdirTemp(outer, "")
-		err := errors.Join(
-			os.Mkdir(filepath.Join(dir, ".git"), 0o755),
+		err := errors.Join(os.Mkdir(filepath.Join(dir, ".git"), 0o755),
 			os.WriteFile(filepath.Join(dir, ".git", "config"), nil, 0o644),
 			os.WriteFile(filepath.Join(outer, "secret"), nil, 0o644),
-			os.WriteFile(filepath.Join(dir, "a"), []byte("1"), 0o644),
-		)
+			os.WriteFile(filepath.Join(dir, "a"), []byte("1"), 0o644))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,31 +6,31 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 
-	"github.com/chartkit/chartkit/internal/source/archive"
 	"github.com/chartkit/chartkit/internal/source/httpget"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 const maxRefsSize = 128 << 20
 
-// Remote speaks git's smart HTTP protocol. Each call is one attempt.
-type Remote struct {
-	URL    *url.URL
-	Client *http.Client
-	// Sign adds headers, such as a login, to each request for the origin of URL.
-	Sign func(*http.Request)
-	// Progress may be nil.
-	Progress func(done, total int64)
+var errNotGit = errors.New("it does not answer as a git server does")
 
-	base       *url.URL // URL after the redirects of the first request
+// Transport carries git's upload-pack protocol to one repository. Each call is one attempt.
+type Transport interface {
+	// advertise returns the server's list of refs and capabilities.
+	advertise(ctx context.Context) ([]byte, error)
+	// uploadPack sends a request for objects, and returns the answer.
+	uploadPack(ctx context.Context, request []byte) ([]byte, error)
+}
+
+// Remote is a repository on a server.
+type Remote struct {
+	Transport Transport
+
 	advertised *packp.AdvRefs
 }
 
@@ -50,51 +50,19 @@ func (r *Remote) discover(ctx context.Context) error {
 	if r.advertised != nil {
 		return nil
 	}
-	address := r.URL.JoinPath("info/refs")
-	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&service=git-upload-pack", "&")
-	data, final, err := r.exchange(ctx, http.MethodGet, address, nil, maxRefsSize)
+	data, err := r.Transport.advertise(ctx)
 	if err != nil {
 		return err
 	}
+	if bytes.Contains(data, []byte("object-format=sha256")) {
+		return errSHA256
+	}
 	advertised := packp.NewAdvRefs()
 	if err := advertised.Decode(bytes.NewReader(data)); err != nil && !errors.Is(err, packp.ErrEmptyAdvRefs) {
-		return errors.New("it does not answer as a git server does")
+		return errNotGit
 	}
-	base := *final
-	base.Path, base.RawPath, base.RawQuery = strings.TrimSuffix(base.Path, "/info/refs"), "", ""
-	if httpget.Origin(&base) == httpget.Origin(r.URL) {
-		base.RawQuery = r.URL.RawQuery
-	}
-	r.advertised, r.base = advertised, &base
+	r.advertised = advertised
 	return nil
-}
-
-func (r *Remote) exchange(
-	ctx context.Context, method string, address *url.URL, body []byte, limit int64,
-) ([]byte, *url.URL, error) {
-	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
-	if err != nil {
-		return nil, nil, httpget.WithoutURL(err)
-	}
-	if httpget.Origin(address) == httpget.Origin(r.URL) {
-		r.Sign(request)
-	}
-	// Some hosts serve the protocol only to an agent that starts like git's.
-	request.Header.Set("User-Agent", "git/2.0 (chartkit)")
-	if method == http.MethodPost {
-		request.Header.Set("Content-Type", "application/x-git-upload-pack-request")
-		request.Header.Set("Accept", "application/x-git-upload-pack-result")
-	}
-	response, err := r.Client.Do(request)
-	if err != nil {
-		return nil, nil, httpget.WithoutURL(err)
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, nil, httpget.Status(response)
-	}
-	data, err := httpget.ReadAll(response.Body, response.ContentLength, limit, r.Progress)
-	return data, response.Request.URL, err
 }
 
 // Read implements [Repository].
@@ -111,7 +79,7 @@ func (r *Remote) Read(ctx context.Context, id, dir string) (tree.Tree, error) {
 		return nil, err
 	}
 	body.WriteString("0009done\n")
-	data, _, err := r.exchange(ctx, http.MethodPost, r.base.JoinPath("git-upload-pack"), body.Bytes(), archive.MaxSize)
+	data, err := r.Transport.uploadPack(ctx, body.Bytes())
 	if err != nil {
 		return nil, err
 	}

@@ -43,12 +43,24 @@ type Release struct {
 
 var errNoIndex = errors.New("index.yaml is not the index of a Helm repository")
 
-// Inflate returns an index as it was downloaded, but without gzip.
-func Inflate(data []byte) ([]byte, error) {
-	if r, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-		return httpget.ReadAll(r, -1, MaxSize, nil)
+var errCut = fmt.Errorf("%w: %w", httpget.ErrCut, &finding.Problem{
+	Cause: "index.yaml seems cut short: it came without a length, and lacks the line `generated:` that ends an index",
+	Fix:   "try again; if the index is whole, add that line to it, or have the server send Content-Length",
+})
+
+// Read returns a downloaded index without gzip. An index that is cut between two releases is still valid YAML,
+// and would give a wrong latest version, so it is refused where the cut can be told.
+func Read(body httpget.Body) ([]byte, error) {
+	if r, err := gzip.NewReader(bytes.NewReader(body.Data)); err == nil {
+		return httpget.ReadAll(r, -1, MaxSize, nil) // gzip marks its own end
 	}
-	return data, nil
+	has := func(text string) bool { return bytes.Contains(body.Data, []byte(text)) }
+	// A proxy may end a cut body as if it were whole. Tools that write `created:` also write `generated:`.
+	doubtful := body.EndsByClosing || !body.HasLength && has(" created: ")
+	if doubtful && has("entries:") && !has("\ngenerated:") && !bytes.HasPrefix(body.Data, []byte("generated:")) {
+		return nil, errCut
+	}
+	return body.Data, nil
 }
 
 // Releases returns the releases of chart in the order of the index, which is YAML or JSON.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/chartkit/chartkit/internal/source/helmindex"
+	"github.com/chartkit/chartkit/internal/source/httpget"
 )
 
 const block = `apiVersion: v1
@@ -44,7 +45,7 @@ func gzipped(text string) string {
 }
 
 func read(download, chart string) ([]helmindex.Release, error) {
-	index, err := helmindex.Inflate([]byte(download))
+	index, err := helmindex.Read(httpget.Body{Data: []byte(download), HasLength: true})
 	if err != nil {
 		return nil, err
 	}

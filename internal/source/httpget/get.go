@@ -55,17 +55,28 @@ func (e *StatusError) Is(target error) bool {
 	return false
 }
 
+// Body is a download, with what tells whether all of it arrived.
+type Body struct {
+	Data []byte
+	// HasLength says that the server announced the length. EndsByClosing says that nothing marked
+	// the end but a closed connection, which a cut looks the same as.
+	HasLength, EndsByClosing bool
+}
+
 // Get makes one attempt at request, and returns a body of at most limit bytes.
-func Get(client *http.Client, request *http.Request, limit int64, progress func(done, total int64)) ([]byte, error) {
+func Get(client *http.Client, request *http.Request, limit int64, progress func(done, total int64)) (Body, error) {
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, WithoutURL(err)
+		return Body{}, WithoutURL(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, Status(response)
+		return Body{}, Status(response)
 	}
-	return ReadAll(response.Body, response.ContentLength, limit, progress)
+	body := Body{HasLength: response.ContentLength >= 0}
+	body.EndsByClosing = !body.HasLength && response.ProtoMajor == 1 && len(response.TransferEncoding) == 0
+	body.Data, err = ReadAll(response.Body, response.ContentLength, limit, progress)
+	return body, err
 }
 
 // WithoutURL strips the URL from an error of net/http: after a redirect it is often a signed one.
