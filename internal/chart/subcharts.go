@@ -145,8 +145,9 @@ func (c *Chart) Missing() []Dependency {
 func (c *Chart) MissingProblem(d Dependency) error {
 	if ignoreFile, hidden := c.HiddenBy(d); hidden != "" {
 		return &finding.Problem{
-			File: ignoreFile, Cause: fmt.Sprintf("a pattern hides %s from Helm, so the dependency %s is missing", hidden, d.Name),
-			Fix: "remove that pattern, or start it with / so that it matches only at the top of the chart",
+			File:  ignoreFile,
+			Cause: fmt.Sprintf("a pattern hides %s from Helm, so the dependency %s is missing", hidden, d.Name),
+			Fix:   "remove that pattern, or start it with / so that it matches only at the top of the chart",
 		}
 	}
 	fix := fmt.Sprintf("run `chartkit init %s` to vendor it", c.loaded().Dir)
@@ -154,9 +155,10 @@ func (c *Chart) MissingProblem(d Dependency) error {
 	case c.Archive != "":
 		fix = fmt.Sprintf("take an archive of %s that holds its dependencies", c.Name)
 	case d.Repository == "":
-		fix = fmt.Sprintf("run `chartkit add %s SOURCE '%s' --to %s`, or remove the entry", d.Name, cmp.Or(d.Version, "latest"), c.Dir)
+		fix = fmt.Sprintf("run `chartkit add %s SOURCE '%s' --to %s`, or remove the entry",
+			d.Name, cmp.Or(d.Version, "latest"), c.Dir)
 	}
-	return c.Problem(c.DependenciesFile, d.Line, fmt.Sprintf("the dependency %s is not in the charts folder", d.Name), fix)
+	return c.Problem(c.DependenciesFile, d.Line, "the dependency "+d.Name+" is not in the charts folder", fix)
 }
 
 // loaded returns the chart whose folder was read: c, or the nearest chart above it that lies in no charts/.

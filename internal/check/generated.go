@@ -36,7 +36,9 @@ func docsCheck() Check {
 func generated(name string) func(*Pass) []finding.Finding {
 	return func(p *Pass) []finding.Finding {
 		found := inParallel(p.Config.OwnCharts(), func(chart *config.Chart) []finding.Finding {
-			return once(p.Snapshot, "generated in "+chart.Path, func() []finding.Finding { return staleFiles(p.Files, chart) })
+			return once(p.Snapshot, "generated in "+chart.Path, func() []finding.Finding {
+				return staleFiles(p.Files, chart)
+			})
 		})
 		return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Check != name })
 	}

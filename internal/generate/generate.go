@@ -35,7 +35,8 @@ type File struct {
 
 // ForeignProblem says how to keep or replace a file that is [File.Foreign].
 func (f File) ForeignProblem() error {
-	cause, keep := "chartkit did not write this schema", "keep it by setting `schema: false` for the chart in "+config.FileName
+	cause := "chartkit did not write this schema"
+	keep := "keep it by setting `schema: false` for the chart in " + config.FileName
 	if f.Check == finding.Docs {
 		cause = "this README is hand-written, and has no markers for the table of values"
 		keep = "keep it by adding the lines " + docs.StartMarker + " and " + docs.EndMarker
@@ -84,7 +85,8 @@ func docsOn(fsys fs.FS, chart *config.Chart) bool {
 }
 
 func (r *Result) fail(check, file string, err error) {
-	r.Findings = append(r.Findings, finding.FromError(check, file, "see that the chart's files exist and can be read", err)...)
+	const fix = "see that the chart's files exist and can be read"
+	r.Findings = append(r.Findings, finding.FromError(check, file, fix, err)...)
 }
 
 func (r *Result) addSchema(fsys fs.FS, model *values.Chart, chart *config.Chart) error {
@@ -108,7 +110,9 @@ func (r *Result) addSchema(fsys fs.FS, model *values.Chart, chart *config.Chart)
 		}
 	}
 	for _, p := range generated.Warnings {
-		r.Findings = append(r.Findings, finding.Finding{Check: finding.Schema, Severity: finding.Warning, File: p.File, Line: p.Line, Message: p.Cause, Fix: p.Fix})
+		r.Findings = append(r.Findings, finding.Finding{
+			Check: finding.Schema, Severity: finding.Warning, File: p.File, Line: p.Line, Message: p.Cause, Fix: p.Fix,
+		})
 	}
 	foreign := len(bytes.TrimSpace(existing)) > 0 && !schemagen.IsGenerated(existing)
 	r.Files = append(r.Files, File{Check: finding.Schema, Path: name, Data: generated.JSON, Foreign: foreign})

@@ -37,7 +37,8 @@ m:
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	made := func(save func(string) string) generate.Result {
-		return run(t, project(save(sample), "c/Chart.yaml", save(chartYAML), "c/type.json", save("{\n\t\"maximum\": 2\n}"), "c/x.txt", save("x\ny\n"),
+		return run(t, project(save(sample), "c/Chart.yaml", save(chartYAML), "c/type.json",
+			save("{\n\t\"maximum\": 2\n}"), "c/x.txt", save("x\ny\n"),
 			templateFile, save("{{ .Files.Get \"x.txt\" }} \n\n\n{{ template \"chart.valuesSection\" . }}\n")), "")
 	}
 	want := made(savedAs["plain"])
@@ -86,7 +87,8 @@ func TestModeline(t *testing.T) {
 		"s: |\n  " + line: line + "s: |\n  " + line,
 	} {
 		for name, save := range savedAs {
-			if got := file(t, run(t, project(save(before)), "schema: {modeline: true}"), "c/values.yaml"); got != save(want) {
+			if got := file(t, run(t, project(save(before)), "schema: {modeline: true}"),
+				"c/values.yaml"); got != save(want) {
 				t.Errorf("%s: %q", name, got)
 			}
 		}
@@ -115,7 +117,8 @@ func TestBadSettings(t *testing.T) {
 		"docs: {strictExcept: a}":                 "has no effect",
 		"schema: {skipSubcharts: a}":              "has no effect",
 	} {
-		if _, err := config.Parse([]byte("version: 1\ncharts: [{path: c, " + settings + "}]")); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := config.Parse([]byte("version: 1\ncharts: [{path: c, " + settings + "}]")); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", settings, err, want)
 		}
 	}

@@ -58,7 +58,8 @@ func wantFindings(t *testing.T, r generate.Result, want ...string) {
 	t.Helper()
 	var got []string
 	for _, f := range r.Findings {
-		got = append(got, strings.Join(strings.Fields(fmt.Sprintf("%s %s %s:%d: %s", f.Check, f.Severity, f.File, f.Line, f.Message)), " "))
+		got = append(got, strings.Join(strings.Fields(fmt.Sprintf("%s %s %s:%d: %s", f.Check, f.Severity, f.File,
+			f.Line, f.Message)), " "))
 		if f.Fix == "" {
 			t.Errorf("no fix: %+v", f)
 		}

@@ -24,7 +24,8 @@ pair: [] # @schema $ref: ../my types/t.json#pair
 			"pair": {"$anchor": "pair", "prefixItems": [{"type": "string"}], "items": false},
 			"tree": {"properties": {"name": {"$ref": "name.yaml"}, "child": {"$ref": "#/$defs/tree"}}}}}`,
 		"my types/name.yaml", "type: string")
-	text := judge(t, fsys, "", "!a: 4", "!b: 4", "!b: 0", "tree: {child: {child: {name: x}}}", "!tree: {child: {child: {name: 1}}}",
+	text := judge(t, fsys, "", "!a: 4", "!b: 4", "!b: 0", "tree: {child: {child: {name: x}}}",
+		"!tree: {child: {child: {name: 1}}}",
 		"l: [x]", "!l: [1]", "pair: [x]", "!pair: [1]", "!pair: [x, x]")
 	wantText(t, text, "!t.json", "!name.yaml", "!$defs")
 }
@@ -41,24 +42,33 @@ func TestBadRefs(t *testing.T) {
 		"x.json#/none":              "c/x.json has no schema at #/none",
 		"values.schema.json#/props": "$ref values.schema.json#/props names the file that is being generated",
 	} {
-		wantFindings(t, run(t, project("\na: 1 # @schema $ref: "+ref, "x.json", "{}", "c/x.json", "{}"), ""), "schema c/values.yaml:2: "+want)
+		wantFindings(t, run(t, project("\na: 1 # @schema $ref: "+ref, "x.json", "{}", "c/x.json", "{}"), ""),
+			"schema c/values.yaml:2: "+want)
 	}
-	wantFindings(t, run(t, project("a: 1 # @schema $ref: x.json", "c/x.json", `{"$ref": "../../y.json"}`), ""), "schema c/x.json:0: $ref ../../y.json leads out")
-	wantFindings(t, run(t, project("a: 1 # @schema $ref: x.json", "c/x.json", `{"$ref": "#"}`), ""), "schema c/values.yaml:1: the $ref at")
+	wantFindings(t, run(t, project("a: 1 # @schema $ref: x.json", "c/x.json", `{"$ref": "../../y.json"}`), ""),
+		"schema c/x.json:0: $ref ../../y.json leads out")
+	wantFindings(t, run(t, project("a: 1 # @schema $ref: x.json", "c/x.json", `{"$ref": "#"}`), ""),
+		"schema c/values.yaml:1: the $ref at")
 }
 
 func TestRemoteRefsAreKept(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a schema was fetched") }))
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("a schema was fetched")
+	}))
 	defer server.Close()
 	fsys := project("a: {k: 1} # @schema $ref: " + server.URL + "/x.json#/a\nb: 1 # @schema $ref: $k8s/d.json#/b\nc: 1 # @schema $ref: $k8s/d.json#/c")
 	settings := "k8sURL: '" + server.URL + "/{version}'"
-	wantText(t, judge(t, fsys, settings, "a: {k: x}"), `"$ref": "`+server.URL+`/x.json#/a"`, `"$ref": "`+server.URL+`/v1.33.0/d.json#/b"`)
-	wantFindings(t, run(t, fsys, "schema: {"+settings+"}"), "schema warning c/values.yaml:1: Helm will download", "schema warning c/values.yaml:2: Helm will download")
+	wantText(t, judge(t, fsys, settings, "a: {k: x}"), `"$ref": "`+server.URL+`/x.json#/a"`,
+		`"$ref": "`+server.URL+`/v1.33.0/d.json#/b"`)
+	wantFindings(t, run(t, fsys, "schema: {"+settings+"}"), "schema warning c/values.yaml:1: Helm will download",
+		"schema warning c/values.yaml:2: Helm will download")
 }
 
 func packed(t *testing.T, name, values string) string {
 	t.Helper()
-	data, err := archive.Pack(tree.Tree{"Chart.yaml": {Data: []byte("name: " + name)}, "values.yaml": {Data: []byte(values)}})
+	data, err := archive.Pack(tree.Tree{
+		"Chart.yaml": {Data: []byte("name: " + name)}, "values.yaml": {Data: []byte(values)},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,5 +106,6 @@ func TestSubchartSchemas(t *testing.T) {
 
 func TestDependencyLoop(t *testing.T) {
 	fsys := project("", "c/Chart.yaml", chartYAML+"dependencies: [{name: shop, repository: 'file://.'}]")
-	wantFindings(t, run(t, fsys, "schema: {subcharts: true}, docs: {subcharts: true}"), "schema c/Chart.yaml:4: dependencies nest", "docs c/Chart.yaml:4: dependencies nest")
+	wantFindings(t, run(t, fsys, "schema: {subcharts: true}, docs: {subcharts: true}"),
+		"schema c/Chart.yaml:4: dependencies nest", "docs c/Chart.yaml:4: dependencies nest")
 }

@@ -24,7 +24,9 @@ func judge(t *testing.T, fsys fstest.MapFS, settings string, overrides ...string
 	}
 	for _, override := range append(overrides, "{}") {
 		override, refused := strings.CutPrefix(override, "!")
-		merged, err := chartutil.CoalesceValues(&chart.Chart{Metadata: &chart.Metadata{Name: "shop"}, Values: read(t, string(fsys["c/values.yaml"].Data))}, read(t, override))
+		merged, err := chartutil.CoalesceValues(&chart.Chart{
+			Metadata: &chart.Metadata{Name: "shop"}, Values: read(t, string(fsys["c/values.yaml"].Data)),
+		}, read(t, override))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -54,21 +56,26 @@ func each(t *testing.T, cases [][]string) {
 func TestInference(t *testing.T) {
 	each(t, [][]string{
 		{"empty file", "", "a: 1"},
-		{"wrong types", "on1: true\nname: x\nreplicas: 1\nm: {a: 1}\nl: [a]", "!on1: {x: 1}", "!on1: maybe", "!name: 1", "!name: [a]", "!replicas: many", "!replicas: 1.5", "!m: x", "!l: x", "!m: {a: x}"},
+		{"wrong types", "on1: true\nname: x\nreplicas: 1\nm: {a: 1}\nl: [a]", "!on1: {x: 1}", "!on1: maybe",
+			"!name: 1", "!name: [a]", "!replicas: many", "!replicas: 1.5", "!m: x", "!l: x", "!m: {a: x}"},
 		{"maps are open", "labels: {}\nm: {a: 1}", "labels: {a: b}", "m: {b: x}", "other: 1", "!labels: [a]"},
-		{"int or string", "minAvailable: 1\nhttpPort: 80\ntag: v1\ncpu: 1\nshare: 25%", `minAvailable: 50%`, "httpPort: http", "tag: 1.10", "cpu: 500m", "share: 2", "!httpPort: {a: 1}"},
+		{"int or string", "minAvailable: 1\nhttpPort: 80\ntag: v1\ncpu: 1\nshare: 25%", `minAvailable: 50%`,
+			"httpPort: http", "tag: 1.10", "cpu: 500m", "share: 2", "!httpPort: {a: 1}"},
 		{"resources", "limits: {example.com/fpga: 1, memory: 1Gi}", `limits: {example.com/fpga: "2", memory: 1024}`},
 		{"null default", "rules:", "rules: text", "rules: [a]", "rules: {a: 1}"},
 		{"null removes a key", "a: 1\nprobe: {httpGet: {path: /}}", "a: null", "probe: {httpGet: null}"},
 		{"empty text", `nodePort: ""`, "nodePort: 30000", "!nodePort: {a: 1}"},
-		{"placeholders", "extraVolumes: {}\npodAnnotations: []\nsizeLimit: {}\ntolerations: []", "extraVolumes: [{name: a}]", "podAnnotations: {a: b}", "sizeLimit: 1Gi", "!tolerations: {a: b}"},
+		{"placeholders", "extraVolumes: {}\npodAnnotations: []\nsizeLimit: {}\ntolerations: []",
+			"extraVolumes: [{name: a}]", "podAnnotations: {a: b}", "sizeLimit: 1Gi", "!tolerations: {a: b}"},
 		{"fractions", "sampleRate: 1\nf: 0.5", "sampleRate: 0.1", "f: 1"},
 		{"switch as text", `mode: "false"`, "mode: true"},
 		{"YAML 1.1", "a: yes\non: 1", "a: false", "!a: 3", "!on: x"},
 		{"type hint", "# -- (int/string) Count.\ncount: 1", "count: all"},
 		{"list items", "l: [{a: 1}, {a: x, b: true}, {b: null}]", "l: [{a: 2}, {a: z, c: 1}]", "!l: [{b: 1}]", "!l: [x]"},
-		{"anchors", "base: &b {a: 1, s: x}\ncopy: *b\nmerged:\n  <<: [*b]\n  a: true", "!copy: {a: x}", "!merged: {s: [1]}", "!merged: {a: 1}"},
-		{"odd keys", "a.b/c: 1\n$ref: x\nproperties: {type: 1}\nid: x\n1: true", "!a.b/c: x", "!$ref: [1]", "!properties: {type: x}", `!"1": x`},
+		{"anchors", "base: &b {a: 1, s: x}\ncopy: *b\nmerged:\n  <<: [*b]\n  a: true", "!copy: {a: x}",
+			"!merged: {s: [1]}", "!merged: {a: 1}"},
+		{"odd keys", "a.b/c: 1\n$ref: x\nproperties: {type: 1}\nid: x\n1: true", "!a.b/c: x", "!$ref: [1]",
+			"!properties: {type: x}", `!"1": x`},
 		{"repeated key", "a: 1\na: [x]", "!a: 1"},
 		{"dates and tags", "d: 2020-01-01\ns: !!str 1", "d: soon", "!s: [1]"},
 	})
@@ -92,13 +99,17 @@ func TestFencedAnnotations(t *testing.T) {
 		{"null default passes", fence("type: string", "enum: [x]") + "a:", "a: x", "!a: z"},
 		{"required", fence("required: true") + "a: 1", "!a: null"},
 		{"required list", fence("required: [b]") + "a: {b: 1}", "!a: {b: null}"},
-		{"nested required", fence("items:", "  properties:", "    k: {type: string, required: true}") + "a: []", "a: [{k: x}]", "!a: [{}]"},
+		{"nested required", fence("items:", "  properties:", "    k: {type: string, required: true}") + "a: []",
+			"a: [{k: x}]", "!a: [{}]"},
 		{"const from value", fence("const-from-value: true") + "a: x", "!a: z"},
 		{"composition", fence("anyOf: [{type: string}, {type: object}]") + "a: {b: 1}", "a: x", "a: {b: x}", "!a: 1"},
-		{"conditional", fence("if: {properties: {tls: {const: true}}}", "then: {required: [cert]}") + "a: {tls: false}", "a: {tls: true, cert: x}", "!a: {tls: true}"},
-		{"definitions", fence("$defs: {small: {maximum: 3}}") + "a: 1\n" + fence(`$ref: "#/$defs/small"`, "minimum: 1") + "b: 1", "!b: 4", "!b: 0"},
+		{"conditional", fence("if: {properties: {tls: {const: true}}}",
+			"then: {required: [cert]}") + "a: {tls: false}", "a: {tls: true, cert: x}", "!a: {tls: true}"},
+		{"definitions", fence("$defs: {small: {maximum: 3}}") + "a: 1\n" + fence(`$ref: "#/$defs/small"`,
+			"minimum: 1") + "b: 1", "!b: 4", "!b: 0"},
 		{"before a blank line", "a: 1\n" + fence("maximum: 3") + "\nb: 1", "a: 4", "!b: 4"},
-		{"closed root", "# @schema.root\n# additionalProperties: false\n# @schema.root\na: 1", "global: {x: 1}", "enabled: true", "!b: 1"},
+		{"closed root", "# @schema.root\n# additionalProperties: false\n# @schema.root\na: 1", "global: {x: 1}",
+			"enabled: true", "!b: 1"},
 		{"on an item", "a:\n  # @schema\n  # pattern: ^x\n  # @schema\n  - x", "a: [xy]", "!a: [z]"},
 		{"in a block scalar", "s: |\n  # @schema\n  b: 1 # @schema nonsense\na: 1", "!a: x"},
 	})
@@ -106,28 +117,38 @@ func TestFencedAnnotations(t *testing.T) {
 
 func TestOneLineAnnotations(t *testing.T) {
 	each(t, [][]string{
-		{"places", "# @schema maximum: 1\na: 1\nb: 1 # @schema maximum: 2\nc: 1\n# @schema maximum: 3\n\nd: 1", "!a: 2", "b: 2", "!b: 3", "!c: 4", "d: 4"},
+		{"places", "# @schema maximum: 1\na: 1\nb: 1 # @schema maximum: 2\nc: 1\n# @schema maximum: 3\n\nd: 1",
+			"!a: 2", "b: 2", "!b: 3", "!c: 4", "d: 4"},
 		{"below a nested key", "m:\n  a: 1\n  # @schema maximum: 1\nb: 1", "!m: {a: 2}", "b: 2"},
-		{"after a bracket", "a: [\n  x\n] # @schema maxItems: 1\nm: {k: 1} # @schema maxProperties: 1", "!a: [x, z]", "!m: {j: 1}"},
-		{"after an anchor or a header", "a: &a # @schema maxProperties: 1\n  k: 1\ns: | # @schema maxLength: 2\n  x\n", "!a: {j: 1}", "!s: long"},
-		{"key of an item", "l:\n- k: 1 # @schema maximum: 1\n- # @schema maximum: 2\n  j: 1", "!l: [{k: 2}]", "!l: [{j: 3}]"},
+		{"after a bracket", "a: [\n  x\n] # @schema maxItems: 1\nm: {k: 1} # @schema maxProperties: 1", "!a: [x, z]",
+			"!m: {j: 1}"},
+		{"after an anchor or a header", "a: &a # @schema maxProperties: 1\n  k: 1\ns: | # @schema maxLength: 2\n  x\n",
+			"!a: {j: 1}", "!s: long"},
+		{"key of an item", "l:\n- k: 1 # @schema maximum: 1\n- # @schema maximum: 2\n  j: 1", "!l: [{k: 2}]",
+			"!l: [{j: 3}]"},
 		{"through an alias", "a: &a\n  k: 1 # @schema maximum: 1\nb: *a", "!b: {k: 2}"},
 		{"in a string", `a: "x # @schema nonsense" # @schema minLength: 2`, "!a: x"},
 		{"bare tag is skipped", "# @schema\na: 1 # @schema maximum: 1;", "!a: 2"},
-		{"lists", "a: x # @schema enum: x, 1, null\nb: 1 # @schema type: integer, string", "a: 1", "!a: z", "b: x", "!b: true"},
+		{"lists", "a: x # @schema enum: x, 1, null\nb: 1 # @schema type: integer, string", "a: 1", "!a: z", "b: x",
+			"!b: true"},
 		{"semicolon in a pattern", "a: ; # @schema pattern: ^[;x]$; required", "a: x", "!a: z", "!a: null"},
 		{"nullable", "l: [1] # @schema minItems: 1\nm:\n- k: 1 # @schema type: integer; nullable", "m: [{k: null}]"},
-		{"items", `a: [] # @schema item: string; itemEnum: [x, z]; itemPattern: ^x; uniqueItems`, "a: [x]", "!a: [z]", "!a: [x, x]", "!a: [xx]"},
-		{"item properties", `a: [] # @schema itemProperties: {k: {type: string}}; itemRequired: k`, "a: [{k: x}]", "!a: [{k: 1}]", "!a: [{}]"},
-		{"one schema for all entries", "m: # @schema mergeProperties\n  one: {a: 1}\n  two: {b: true}", "m: {three: {a: 2, b: false}}", "!m: {three: {a: x}}"},
+		{"items", `a: [] # @schema item: string; itemEnum: [x, z]; itemPattern: ^x; uniqueItems`, "a: [x]", "!a: [z]",
+			"!a: [x, x]", "!a: [xx]"},
+		{"item properties", `a: [] # @schema itemProperties: {k: {type: string}}; itemRequired: k`, "a: [{k: x}]",
+			"!a: [{k: 1}]", "!a: [{}]"},
+		{"one schema for all entries", "m: # @schema mergeProperties\n  one: {a: 1}\n  two: {b: true}",
+			"m: {three: {a: 2, b: false}}", "!m: {three: {a: x}}"},
 		{"skipProperties", "m: # @schema skipProperties\n  a: 1", "m: {a: x}", "!m: 1"},
-		{"hidden in a closed map", "m: # @schema additionalProperties: false\n  a: 1 # @schema hidden", "m: {a: x}", "!m: {b: 1}"},
+		{"hidden in a closed map", "m: # @schema additionalProperties: false\n  a: 1 # @schema hidden", "m: {a: x}",
+			"!m: {b: 1}"},
 		{"unevaluatedProperties", "m: {a: 1} # @schema unevaluatedProperties: false", "!m: {b: 1}"},
 	})
 }
 
 func TestSchemaText(t *testing.T) {
-	text := judge(t, project("# -- Count <of> pods.\n# @schema minimum: 1\nreplicas: 2\nsecret: x # @schema hidden"), "root: {title: Shop}")
+	text := judge(t, project("# -- Count <of> pods.\n# @schema minimum: 1\nreplicas: 2\nsecret: x # @schema hidden"),
+		"root: {title: Shop}")
 	want := `{
   "$comment": "Generated by chartkit from values.yaml. Do not edit.",
   "$schema": "http://json-schema.org/draft-07/schema#",
@@ -156,7 +177,8 @@ func TestSchemaText(t *testing.T) {
 	if text != want {
 		t.Error(text)
 	}
-	wantText(t, judge(t, project("# old\n\n# @schema\n# title: A\n# @schema\n# Plain remark.\na: 1"), ""), `"description": "Plain remark."`)
+	wantText(t, judge(t, project("# old\n\n# @schema\n# title: A\n# @schema\n# Plain remark.\na: 1"), ""),
+		`"description": "Plain remark."`)
 }
 
 func TestUnreadableAnnotations(t *testing.T) {
@@ -199,7 +221,8 @@ func TestExtraValues(t *testing.T) {
 
 func TestForeignSchema(t *testing.T) {
 	own := file(t, run(t, project("a: 1"), ""), schemaFile)
-	for existing, want := range map[string]bool{`{"type": "object"}`: true, own: false, "<<<<<<< ours\r\n" + own: false, "": false} {
+	for existing, want := range map[string]bool{`{"type": "object"}`: true, own: false,
+		"<<<<<<< ours\r\n" + own: false, "": false} {
 		if got := run(t, project("b: 1", schemaFile, existing), "").Files[0].Foreign; got != want {
 			t.Errorf("Foreign = %v for %q", got, existing)
 		}

@@ -39,7 +39,8 @@ func (r *run) keepOutOfPackages() {
 				lines = append(lines, "/"+strings.TrimPrefix(name, chart.Path+"/"))
 			}
 		}
-		if name := path.Join(chart.Path, ".helmignore"); r.ensureLines(name, "# chartkit's files are no part of the chart.", lines) {
+		name := path.Join(chart.Path, ".helmignore")
+		if r.ensureLines(name, "# chartkit's files are no part of the chart.", lines) {
 			r.report.Say("told Helm in %s to leave chartkit's files out of the package", name)
 		}
 	}
@@ -70,7 +71,9 @@ func (r *run) forgetAttributes(dir string) {
 	if err != nil {
 		return
 	}
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(old))), func(line string) bool { return strings.TrimSpace(line) == vendored.AttributeLine(dir) })
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(old))), func(line string) bool {
+		return strings.TrimSpace(line) == vendored.AttributeLine(dir)
+	})
 	if text := strings.Join(lines, ""); strings.TrimSpace(text) == attributesComment {
 		r.Files.Remove(attributesFile)
 	} else {

@@ -44,7 +44,8 @@ func (r *run) regenerate(force bool) error {
 		}
 		result := generate.Chart(r.Files, chart)
 		for _, f := range result.Findings {
-			if f.Severity != "" || slices.ContainsFunc(result.Files, func(made generate.File) bool { return made.Check == f.Check }) {
+			made := slices.ContainsFunc(result.Files, func(file generate.File) bool { return file.Check == f.Check })
+			if f.Severity != "" || made {
 				r.found(f)
 			} else {
 				errs = append(errs, &finding.Problem{File: f.File, Line: f.Line, Cause: f.Message, Fix: f.Fix})

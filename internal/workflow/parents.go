@@ -18,7 +18,9 @@ func (r *run) writeParents(moves []*move) error {
 	isBump := r.report.Bump != nil
 	for i := range r.Config.Charts {
 		listed := &r.Config.Charts[i]
-		below := slices.DeleteFunc(slices.Clone(moves), func(m *move) bool { return r.Config.Parent(m.entry.Vendor) != listed })
+		below := slices.DeleteFunc(slices.Clone(moves), func(m *move) bool {
+			return r.Config.Parent(m.entry.Vendor) != listed
+		})
 		if isBump && len(below) == 0 {
 			continue
 		}

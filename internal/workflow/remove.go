@@ -43,7 +43,8 @@ func Remove(ctx context.Context, env project.Env, name string, force bool) (*rep
 		if err := r.EditConfig(func(editor *config.Editor) error { return r.unlist(editor, v) }); err != nil {
 			return err
 		}
-		r.report.Say("took %s out of %s; `patch -p1 < %s` brings those lines back", name, strings.Join(own, ", "), r.saveUndo(name, own))
+		r.report.Say("took %s out of %s; `patch -p1 < %s` brings those lines back", name, strings.Join(own, ", "),
+			r.saveUndo(name, own))
 		if len(e.Series) > 0 {
 			r.report.Say("left its patches in %s", v.Patches)
 		} else {
@@ -95,8 +96,11 @@ func (r *run) unlist(editor *config.Editor, v *config.Vendor) error {
 	for _, pin := range r.pinsOf(v.Name) {
 		places := r.Config.Pins[pin]
 		var err error
-		if slices.ContainsFunc(places, func(p config.Place) bool { return p.Vendor != "" && p.Vendor != v.Name }) && len(places) > 2 {
-			err = editor.RemovePlace(pin, slices.IndexFunc(places, func(p config.Place) bool { return p.Vendor == v.Name }))
+		shared := slices.ContainsFunc(places, func(p config.Place) bool { return p.Vendor != "" && p.Vendor != v.Name })
+		if shared && len(places) > 2 {
+			err = editor.RemovePlace(pin, slices.IndexFunc(places, func(p config.Place) bool {
+				return p.Vendor == v.Name
+			}))
 		} else {
 			r.report.Say("removed the pin %s", pin)
 			err = editor.RemovePin(pin)

@@ -13,8 +13,8 @@ import (
 // object is a schema, or any other JSON object.
 type object = map[string]any
 
-// detach rewrites doc so that whatever depends on another document accepts all.
-func detach(doc any) {
+// dropRemoteRefs rewrites doc so that whatever depends on another document accepts all.
+func dropRemoteRefs(doc any) {
 	root, _ := doc.(object)
 	address := &url.URL{Scheme: "file", Path: "/values.schema.json"}
 	known := schemagen.Embedded(root, address)
@@ -35,7 +35,7 @@ func detach(doc any) {
 	walk(root, address)
 }
 
-// relax disarms a keyword under which a schema that accepts all would refuse values.
+// relax removes or loosens a keyword under which a schema that accepts all would refuse values.
 func relax(s object, keyword string) {
 	switch branches, ok := s[keyword]; {
 	case keyword == "not", keyword == "if":

@@ -34,7 +34,8 @@ func Generate(fsys fs.FS, dir string, options Options) (schemaJSON []byte, warni
 	if err != nil {
 		return nil, nil, err
 	}
-	generated, err := schemagen.Generate(fsys, chart, &config.Schema{Strict: options.Strict, Subcharts: options.Subcharts}, options.KubeVersion)
+	generated, err := schemagen.Generate(fsys, chart,
+		&config.Schema{Strict: options.Strict, Subcharts: options.Subcharts}, options.KubeVersion)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -44,7 +44,7 @@ func Compile(schemaJSON []byte) (*Validator, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
 	}
-	detach(doc)
+	dropRemoteRefs(doc)
 	var v Validator
 	if v.current, err = compileCurrent(doc); err != nil {
 		return nil, err
@@ -99,12 +99,14 @@ func (v *Validator) Validate(values map[string]any) []Violation {
 	return sorted(found)
 }
 
-// violations flattens a tree of errors to the places that a user can mend.
+// violations flattens a tree of errors to the places that a user can correct.
 func violations(err *jsonschema.ValidationError, printer *message.Printer) []Violation {
 	var found []Violation
 	if extra, ok := err.ErrorKind.(*kind.AdditionalProperties); ok {
 		for _, key := range extra.Properties {
-			found = append(found, Violation{append(slices.Clone(err.InstanceLocation), key), "the schema has no such key"})
+			found = append(found, Violation{
+				append(slices.Clone(err.InstanceLocation), key), "the schema has no such key",
+			})
 		}
 		return found
 	}
@@ -121,7 +123,7 @@ func violations(err *jsonschema.ValidationError, printer *message.Printer) []Vio
 	return found
 }
 
-// alternatives is one violation for a choice, since mending any one branch is enough.
+// alternatives is one violation for a choice, since satisfying any one branch is enough.
 func alternatives(path []string, branches []Violation) Violation {
 	var reasons []string
 	for _, branch := range branches {

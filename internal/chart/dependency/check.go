@@ -78,7 +78,8 @@ func (c *checker) entryAt(sub *chart.Chart) *config.Vendor {
 func (c *checker) checkVendored(sub *chart.Chart, entry *config.Vendor) {
 	if folder := path.Base(sub.Dir); folder != sub.Name {
 		c.add(sub.Path(chart.MetadataFile), 0, sub.Name,
-			fmt.Sprintf("the chart is called %s and its folder %s, so `helm dependency build` cannot find it", sub.Name, folder),
+			fmt.Sprintf("the chart is called %s and its folder %s, so `helm dependency build` cannot find it",
+				sub.Name, folder),
 			fmt.Sprintf("end the entry's path in charts/%s, or patch the name to %s", sub.Name, folder))
 	}
 	file, declared := c.parent.Path(c.parent.DependenciesFile), c.parent.Named(sub.Name)
@@ -108,11 +109,13 @@ func (c *checker) checkNested(sub *chart.Chart, entry *config.Vendor) {
 			if locked := VersionInUse(parent, d); locked != "" {
 				version = locked
 			}
-			c.add(file, d.Line, sub.Name, versionsDiffer(d, sub), fmt.Sprintf("run `chartkit bump %s '%s'`", entry.Name, version))
+			c.add(file, d.Line, sub.Name, versionsDiffer(d, sub),
+				fmt.Sprintf("run `chartkit bump %s '%s'`", entry.Name, version))
 		}
 	}
 	if len(declared) == 0 {
-		c.add(file, 0, sub.Name, fmt.Sprintf("%s does not declare the vendored subchart %s, so it always renders", parent.Name, sub.Name),
+		c.add(file, 0, sub.Name,
+			fmt.Sprintf("%s does not declare the vendored subchart %s, so it always renders", parent.Name, sub.Name),
 			fmt.Sprintf("declare it in a patch, or run `chartkit remove %s`", entry.Name))
 	}
 }
@@ -129,11 +132,13 @@ func (c *checker) checkUnmanaged(sub *chart.Chart, siblings []*chart.Chart) {
 	switch {
 	case twin >= 0 && (len(declared) < 2 || !wanted || sub.Version == siblings[twin].Version):
 		c.add(sub.Dir, 0, sub.Name,
-			fmt.Sprintf("%s is a second copy of the subchart in %s, and Helm may render either", path.Base(sub.Dir), siblings[twin].Dir),
+			fmt.Sprintf("%s is a second copy of the subchart in %s, and Helm may render either",
+				path.Base(sub.Dir), siblings[twin].Dir),
 			"delete "+sub.Dir)
 	case len(declared) == 0:
 		c.add(sub.Dir, 0, sub.Name, fmt.Sprintf("the subchart %s is not declared, so it always renders", sub.Name),
-			fmt.Sprintf("add `{name: %s, version: %q}` to the dependencies in %s, or delete it", sub.Name, sub.Version, file))
+			fmt.Sprintf("add `{name: %s, version: %q}` to the dependencies in %s, or delete it",
+				sub.Name, sub.Version, file))
 	case !wanted:
 		c.add(file, declared[0].Line, sub.Name,
 			fmt.Sprintf("%s is declared at %q, but %s is %s, so Helm ignores the entry's alias",

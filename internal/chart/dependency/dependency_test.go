@@ -45,16 +45,19 @@ func TestFollowKeepsWhatIsTheUsers(t *testing.T) {
 			"dependencies: [{name: sub, version: 2.0.0, alias: a}, {name: db, version: 1.0.0}, {name: sub, version: 2.0.0}]\n",
 		},
 		"a renamed chart keeps its entry": {
-			"dependencies: [{name: former, version: 1.0.0, tags: [x]}]\n", "dependencies: [{name: sub, version: 2.0.0, tags: [x]}]\n",
+			"dependencies: [{name: former, version: 1.0.0, tags: [x]}]\n",
+			"dependencies: [{name: sub, version: 2.0.0, tags: [x]}]\n",
 		},
 		"line endings stay": {
-			"dependencies:\r\n- name: sub\r\n  version: 1.0.0\r\n", "dependencies:\r\n- name: sub\r\n  version: 2.0.0\r\n",
+			"dependencies:\r\n- name: sub\r\n  version: 1.0.0\r\n",
+			"dependencies:\r\n- name: sub\r\n  version: 2.0.0\r\n",
 		},
 	} {
 		for file, head := range map[string]string{"app/Chart.yaml": app, "app/requirements.yaml": ""} {
-			got, err := dependency.Edit(load(t, "app/Chart.yaml", app, file, head+tc.before), func(e *dependency.Editor) error {
-				return e.Follow(chart.Metadata{Name: "sub", Version: "2.0.0"}, []string{"former"})
-			})
+			got, err := dependency.Edit(load(t, "app/Chart.yaml", app, file, head+tc.before),
+				func(e *dependency.Editor) error {
+					return e.Follow(chart.Metadata{Name: "sub", Version: "2.0.0"}, []string{"former"})
+				})
 			if err != nil || string(got) != head+tc.after {
 				t.Errorf("%s in %s: got %q, %v", name, file, got, err)
 			}
@@ -72,17 +75,22 @@ func TestUpdateLock(t *testing.T) {
 		files  []string
 		digest string
 	}{
-		"Chart.lock":        {[]string{"app/Chart.yaml", app + plain, "app/Chart.lock", ""}, "cafd170b4437db9a"},
-		"requirements.yaml": {[]string{"app/Chart.yaml", app, "app/requirements.yaml", plain, "app/Chart.lock", ""}, "cafd170b4437db9a"},
-		"requirements.lock": {[]string{"app/Chart.yaml", "apiVersion: v1\n" + plain, "app/requirements.lock", ""}, "cafd170b4437db9a"},
-		"a folded field":    {[]string{"app/Chart.yaml", app + folded, "app/Chart.lock", ""}, "b2d59395f0940a92"},
+		"Chart.lock": {[]string{"app/Chart.yaml", app + plain, "app/Chart.lock", ""}, "cafd170b4437db9a"},
+		"requirements.yaml": {[]string{
+			"app/Chart.yaml", app, "app/requirements.yaml", plain, "app/Chart.lock", "",
+		}, "cafd170b4437db9a"},
+		"requirements.lock": {[]string{
+			"app/Chart.yaml", "apiVersion: v1\n" + plain, "app/requirements.lock", "",
+		}, "cafd170b4437db9a"},
+		"a folded field": {[]string{"app/Chart.yaml", app + folded, "app/Chart.lock", ""}, "b2d59395f0940a92"},
 	} {
 		c := load(t, tc.files...)
 		lock, err := dependency.UpdateLock(c)
 		if err != nil || !strings.Contains(string(lock), "sha256:"+tc.digest) {
 			t.Errorf("%s: got %s, %v", name, lock, err)
 		}
-		if again, err := dependency.UpdateLock(load(t, append(tc.files, c.Path(c.LockFile()), string(lock))...)); again != nil || err != nil {
+		if again, err := dependency.UpdateLock(load(t,
+			append(tc.files, c.Path(c.LockFile()), string(lock))...)); again != nil || err != nil {
 			t.Errorf("%s: a second run gives %s, %v", name, again, err)
 		}
 	}
@@ -97,25 +105,30 @@ func TestCheck(t *testing.T) {
 		vendor, dependencies, want string
 		files                      []string
 	}{
-		"in step":               {vendored, "{name: sub, version: 1.0.0}", "", nil},
-		"no entry":              {vendored, "", "has no dependency entry", nil},
-		"another version":       {vendored, "{name: sub, version: 1.1.0}", `declared at "1.1.0"`, nil},
-		"a repository":          {vendored, "{name: sub, version: 1.0.0, repository: 'oci://example.com'}", "has a repository", nil},
-		"hidden from Helm":      {vendored, "{name: sub, version: 1.0.0}", "a pattern hides", []string{"app/.helmignore", "sub/"}},
+		"in step":         {vendored, "{name: sub, version: 1.0.0}", "", nil},
+		"no entry":        {vendored, "", "has no dependency entry", nil},
+		"another version": {vendored, "{name: sub, version: 1.1.0}", `declared at "1.1.0"`, nil},
+		"a repository": {vendored, "{name: sub, version: 1.0.0, repository: 'oci://example.com'}",
+			"has a repository", nil},
+		"hidden from Helm": {vendored, "{name: sub, version: 1.0.0}", "a pattern hides",
+			[]string{"app/.helmignore", "sub/"}},
 		"undeclared":            {"", "", "is not declared", nil},
 		"undeclared and hidden": {"", "", "", []string{"app/.helmignore", "sub/"}},
 		"out of range":          {"", "{name: sub, version: ^2}", "Helm ignores the entry's alias", nil},
-		"a live sibling": {"", "{name: sub, version: ^1}, {name: lib, version: ^1, repository: 'file://../lib'}", "", []string{
-			"lib/Chart.yaml", "name: lib\nversion: 1.4.0",
-		}},
+		"a live sibling": {"", "{name: sub, version: ^1}, {name: lib, version: ^1, repository: 'file://../lib'}", "",
+			[]string{
+				"lib/Chart.yaml", "name: lib\nversion: 1.4.0",
+			}},
 	} {
 		cfg, err := config.Parse([]byte("version: 1\ncharts: [{path: app}]\n" + tc.vendor))
 		if err != nil {
 			t.Fatal(err)
 		}
-		files := append(tc.files, "app/Chart.yaml", app+"dependencies: ["+tc.dependencies+"]", "app/charts/sub/Chart.yaml", sub)
+		files := append(tc.files, "app/Chart.yaml", app+"dependencies: ["+tc.dependencies+"]",
+			"app/charts/sub/Chart.yaml", sub)
 		found := dependency.Check(project(files...), cfg, &cfg.Charts[0])
-		if tc.want == "" && len(found) > 0 || tc.want != "" && (len(found) != 1 || !strings.Contains(found[0].Message, tc.want)) {
+		if tc.want == "" && len(found) > 0 || tc.want != "" &&
+			(len(found) != 1 || !strings.Contains(found[0].Message, tc.want)) {
 			t.Errorf("%s: got %+v, want %q", name, found, tc.want)
 		}
 	}

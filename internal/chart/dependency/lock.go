@@ -55,7 +55,8 @@ func UpdateLock(c *chart.Chart) ([]byte, error) {
 	old := c.Files[c.LockFile()].Data
 	ours, theirs, conflicted := textfile.ConflictSides(textfile.Plain(old))
 	if err := errors.Join(yaml.Unmarshal(ours, &lock), yaml.Unmarshal(theirs, &other)); err != nil {
-		return nil, c.Problem(c.LockFile(), 0, "Helm cannot read this file", "delete it, and run `helm dependency update`")
+		return nil, c.Problem(c.LockFile(), 0, "Helm cannot read this file",
+			"delete it, and run `helm dependency update`")
 	}
 	locked, err := resolve(c, declared, slices.Concat(lock.Dependencies, other.Dependencies))
 	if err != nil {
@@ -90,7 +91,8 @@ func declaredForHelm(c *chart.Chart) ([]*helm.Dependency, error) {
 	for _, d := range metadata.Dependencies {
 		// Validate also turns line breaks and tabs into spaces.
 		if err := d.Validate(); err != nil {
-			return nil, c.Problem(c.DependenciesFile, 0, "Helm refuses a dependency: "+err.Error(), "correct or remove it")
+			return nil, c.Problem(c.DependenciesFile, 0, "Helm refuses a dependency: "+err.Error(),
+				"correct or remove it")
 		}
 	}
 	return metadata.Dependencies, nil

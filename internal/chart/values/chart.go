@@ -59,7 +59,9 @@ func (c *Chart) ReadFile(name string) ([]byte, error) {
 func (c *Chart) ReadValues(name string) (*File, error) {
 	data, err := c.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &finding.Problem{File: name, Cause: "this values file is missing", Fix: "create it, or correct its path"}
+		return nil, &finding.Problem{
+			File: name, Cause: "this values file is missing", Fix: "create it, or correct its path",
+		}
 	} else if err != nil {
 		return nil, err
 	}

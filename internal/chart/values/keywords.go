@@ -38,13 +38,25 @@ var keywords = []struct {
 	shape shape
 	names []string
 }{
-	{text, []string{"title", "description", "pattern", "format", "contentEncoding", "contentMediaType", "$ref", "$id", "$schema", "$comment", "itemPattern", "itemRef"}},
-	{number, []string{"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"}},
-	{flag, []string{"deprecated", "readOnly", "writeOnly", "uniqueItems", "nullable", "hidden", "skipProperties", "mergeProperties", "const-from-value"}},
+	{text, []string{
+		"title", "description", "pattern", "format", "contentEncoding", "contentMediaType", "$ref", "$id", "$schema",
+		"$comment", "itemPattern", "itemRef",
+	}},
+	{number, []string{
+		"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength",
+		"minItems", "maxItems", "minProperties", "maxProperties",
+	}},
+	{flag, []string{
+		"deprecated", "readOnly", "writeOnly", "uniqueItems", "nullable", "hidden", "skipProperties",
+		"mergeProperties", "const-from-value",
+	}},
 	{list, []string{"enum", "examples", "itemEnum", "itemRequired"}},
 	{names, []string{"type", "item"}},
 	{schemas, []string{"allOf", "anyOf", "oneOf"}},
-	{schema, []string{"additionalProperties", "unevaluatedProperties", "additionalItems", "contains", "propertyNames", "not", "if", "then", "else"}},
+	{schema, []string{
+		"additionalProperties", "unevaluatedProperties", "additionalItems", "contains", "propertyNames", "not", "if",
+		"then", "else",
+	}},
 	{items, []string{"items"}},
 	{mapping, []string{"properties", "patternProperties", "itemProperties", "dependencies", "definitions", "$defs"}},
 	{required, []string{"required"}},
@@ -152,7 +164,9 @@ func (a *annotator) checkNested(keyword string, value any, first, last int) {
 				a.checkNested(name, sub[name], first, last)
 				continue
 			}
-			below := slices.IndexFunc(a.lines[first:last+1], func(line string) bool { return strings.Contains(line, name+":") })
+			below := slices.IndexFunc(a.lines[first:last+1], func(line string) bool {
+				return strings.Contains(line, name+":")
+			})
 			a.warnUnknown(first+max(below, 0), name)
 		}
 	}

@@ -62,18 +62,20 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, err
 	}
 	if root.Kind != yaml.MappingNode {
-		return nil, &finding.Problem{File: name, Line: root.Line, Cause: "the values are not a map", Fix: "write them as `key: value` lines"}
+		return nil, &finding.Problem{
+			File: name, Line: root.Line, Cause: "the values are not a map", Fix: "write them as `key: value` lines",
+		}
 	}
 	f := &File{Name: name, Root: &Node{Head: root, Value: root}, lines: strings.Split(string(text), "\n")}
 	f.annotations = sync.OnceValues(f.annotate)
-	f.Root.grow()
+	f.Root.addChildren()
 	f.findBlocks()
 	f.readDescribed()
 	f.readParams()
 	return f, nil
 }
 
-func (n *Node) grow() {
+func (n *Node) addChildren() {
 	content, shown := n.Value.Content, 0
 	for i := 0; i < len(content); i++ {
 		child := &Node{Head: content[i]}
@@ -93,7 +95,7 @@ func (n *Node) grow() {
 		if !child.Ignored {
 			shown++
 		}
-		child.grow()
+		child.addChildren()
 		n.Children = append(n.Children, child)
 	}
 }

@@ -26,10 +26,10 @@ func Check(fsys fs.FS, cfg *config.Config, results []*render.Result) []finding.F
 	if err != nil {
 		return finding.FromError(finding.CRDs, config.FileName, "", err)
 	}
-	mends := s.plan(fsys).mends
+	refreshed := s.plan(fsys).refreshed
 	var found []finding.Finding
 	report := func(f finding.Finding) {
-		if f.Check = finding.CRDs; mends[f.Subject] {
+		if f.Check = finding.CRDs; refreshed[f.Subject] {
 			f.Fix = generate
 		}
 		found = append(found, f)
@@ -44,10 +44,11 @@ func Check(fsys fs.FS, cfg *config.Config, results []*render.Result) []finding.F
 	}
 	failed := slices.ContainsFunc(results, func(r *render.Result) bool { return r.Err != nil })
 	for _, name := range s.names() {
-		if g := s.generated[name]; !held[name] && (!failed || mends[name]) {
+		if g := s.generated[name]; !held[name] && (!failed || refreshed[name]) {
 			report(finding.Finding{
-				File: g.File, Line: g.Line(), Subject: name, Message: fmt.Sprintf("the chart %s lacks the CRD %s", chart.Path, name),
-				Fix: "add it to the chart as the others are, or add a profile that renders it",
+				File: g.File, Line: g.Line(), Subject: name,
+				Message: fmt.Sprintf("the chart %s lacks the CRD %s", chart.Path, name),
+				Fix:     "add it to the chart as the others are, or add a profile that renders it",
 			})
 		}
 	}
@@ -91,7 +92,8 @@ func (s *set) judge(o *manifest.Object) (finding.Finding, bool) {
 	}
 	// The schema comes first: a newer generator's stamp is the least of the news.
 	slices.SortStableFunc(diffs, func(a, b manifest.Difference) int { return strings.Compare(b.Path[0], a.Path[0]) })
-	f.Line, f.Message = o.Line(diffs[0].Path...), fmt.Sprintf("the CRD %s differs from %s: %s", o.Name, generated.File, describe(diffs[0]))
+	f.Line = o.Line(diffs[0].Path...)
+	f.Message = fmt.Sprintf("the CRD %s differs from %s: %s", o.Name, generated.File, describe(diffs[0]))
 	f.Fix = "carry the change over from " + generated.File
 	if len(diffs) > 1 {
 		f.Message += fmt.Sprintf(" (and %d more)", len(diffs)-1)

@@ -12,14 +12,14 @@ import (
 const action = "⟪action⟫"
 
 // copiesIn returns the CRDs that can be read from a file without rendering it.
-func copiesIn(file string, source []byte, isTemplate bool) []duplicate {
+func copiesIn(file string, source []byte, isTemplate bool) []crdCopy {
 	from := &manifest.Template{File: file, Source: source}
-	var copies []duplicate
+	var copies []crdCopy
 	parse := func(text string, wrapped bool) {
 		for _, part := range manifest.Split(text) {
 			for _, o := range manifest.Objects(from, part, manifest.Parse(part)) {
 				if o.IsCRD() {
-					copies = append(copies, duplicate{o, wrapped})
+					copies = append(copies, crdCopy{o, wrapped})
 				}
 			}
 		}

@@ -31,13 +31,13 @@ type set struct {
 	cfg       *config.Config
 	chart     *config.Chart
 	generated map[string]*manifest.Object
-	copies    []duplicate
-	// unread is set where a template of the chart may make CRDs that only a render would show.
-	unread bool
+	copies    []crdCopy
+	// needsRender is set where a template of the chart may make CRDs that only a render would show.
+	needsRender bool
 }
 
-// duplicate is a CRD as a chart's file spells it.
-type duplicate struct {
+// crdCopy is a CRD as a chart's file spells it.
+type crdCopy struct {
 	*manifest.Object
 	// wrapped marks one in a file with template actions, which were left out to read it.
 	wrapped bool
@@ -79,7 +79,9 @@ func (s *set) readCopies(name string, source []byte) {
 	}
 	copies := copiesIn(file, source, isTemplate)
 	s.copies = append(s.copies, copies...)
-	s.unread = s.unread || isTemplate && (copies == nil || slices.ContainsFunc(copies, func(c duplicate) bool { return strings.Contains(c.Name, action) }))
+	s.needsRender = s.needsRender || isTemplate && (copies == nil || slices.ContainsFunc(copies, func(c crdCopy) bool {
+		return strings.Contains(c.Name, action)
+	}))
 }
 
 // mayInstall reports whether a chart's file lies where CRDs are installed from: by
@@ -93,7 +95,9 @@ func mayInstall(name string) bool {
 }
 
 func (s *set) problem(cause string) error {
-	return &finding.Problem{File: config.FileName, Line: s.chart.Line, Cause: cause, Fix: "generate the CRDs, or correct `crds:`"}
+	return &finding.Problem{
+		File: config.FileName, Line: s.chart.Line, Cause: cause, Fix: "generate the CRDs, or correct `crds:`",
+	}
 }
 
 func isManifest(name string) bool {
@@ -116,7 +120,10 @@ func (s *set) readGenerated(fsys fs.FS, file string) error {
 				continue
 			}
 			if first := s.generated[o.Name]; first != nil {
-				return &finding.Problem{File: file, Line: o.Line(), Cause: fmt.Sprintf("%s is also in %s", o, first.File), Fix: "remove the stale file"}
+				return &finding.Problem{
+					File: file, Line: o.Line(), Cause: fmt.Sprintf("%s is also in %s", o, first.File),
+					Fix: "remove the stale file",
+				}
 			}
 			s.generated[o.Name] = o
 		}

@@ -92,29 +92,36 @@ func TestCheckAndRefresh(t *testing.T) {
 			edits: map[string]string{"app/crds/copy.yaml": "---\n" + widgets},
 		},
 		"stale with CRLF": {
-			files: "-- app/templates/w.yaml --\n" + crlf(strings.Replace(widgets, "integer", "number", 1)), want: `type is "number", not "integer"`,
+			files: "-- app/templates/w.yaml --\n" + crlf(strings.Replace(widgets, "integer", "number", 1)),
+			want:  `type is "number", not "integer"`,
 			edits: map[string]string{"app/templates/w.yaml": crlf(widgets)},
 		},
 		"stale and read by a template": {
-			files: "-- app/templates/a.yaml --\n{{ .Files.Get `files/w.yaml` }}\n-- app/files/w.yaml --\n" + stale, want: missing,
+			files: "-- app/templates/a.yaml --\n{{ .Files.Get `files/w.yaml` }}\n-- app/files/w.yaml --\n" + stale,
+			want:  missing,
 			edits: map[string]string{"app/files/w.yaml": widgets},
 		},
 		"none yet": {
-			want: "gen/w.yaml:3: the chart app lacks the CRD widgets.example.com; run", edits: map[string]string{"app/crds/w.yaml": "---\n" + widgets},
+			want:  "gen/w.yaml:3: the chart app lacks the CRD widgets.example.com; run",
+			edits: map[string]string{"app/crds/w.yaml": "---\n" + widgets},
 		},
 		"a new one beside plain copies": {
-			files: "-- gen/g.yaml --\n" + gadgets + "-- app/templates/crd/w.yaml --\n" + widgets, want: "lacks the CRD gadgets",
+			files: "-- gen/g.yaml --\n" + gadgets + "-- app/templates/crd/w.yaml --\n" + widgets,
+			want:  "lacks the CRD gadgets",
 			edits: map[string]string{"app/templates/crd/g.yaml": gadgets},
 		},
 		"a new one beside wrapped copies": {
-			files: "-- gen/g.yaml --\n" + gadgets + "-- app/templates/w.yaml --\n" + wrap(widgets), want: "lacks the CRD gadgets.example.com; add it",
+			files: "-- gen/g.yaml --\n" + gadgets + "-- app/templates/w.yaml --\n" + wrap(widgets),
+			want:  "lacks the CRD gadgets.example.com; add it",
 		},
 		"retired": {
-			files: "-- app/crds/w.yaml --\n" + widgets + "-- app/crds/g.yaml --\n" + gadgets, want: "the CRD gadgets.example.com is not in gen; run",
+			files: "-- app/crds/w.yaml --\n" + widgets + "-- app/crds/g.yaml --\n" + gadgets,
+			want:  "the CRD gadgets.example.com is not in gen; run",
 			edits: map[string]string{"app/crds/g.yaml": ""},
 		},
 		"someone else's": {
-			files: "-- app/crds/all.yaml --\n" + widgets + "---\n" + strings.ReplaceAll(widgets, "example", "other"), want: "widgets.other.com is not in gen; remove it",
+			files: "-- app/crds/all.yaml --\n" + widgets + "---\n" + strings.ReplaceAll(widgets, "example", "other"),
+			want:  "widgets.other.com is not in gen; remove it",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -16,12 +16,12 @@ import (
 // plan is what refreshing one chart would write.
 type plan struct {
 	files map[string][]byte
-	// mends holds the names of the CRDs that this brings up to date.
-	mends map[string]bool
+	// refreshed holds the names of the CRDs that this brings up to date.
+	refreshed map[string]bool
 }
 
 func (s *set) plan(fsys fs.FS) *plan {
-	p := &plan{files: map[string][]byte{}, mends: map[string]bool{}}
+	p := &plan{files: map[string][]byte{}, refreshed: map[string]bool{}}
 	texts := map[string]string{}
 	for _, c := range s.copies {
 		if text, ok := s.replacement(c); ok {
@@ -29,17 +29,17 @@ func (s *set) plan(fsys fs.FS) *plan {
 				texts[c.File] = string(c.Source)
 			}
 			texts[c.File] = strings.Replace(texts[c.File], c.Text, text, 1)
-			p.mends[c.Name] = true
+			p.refreshed[c.Name] = true
 		}
 	}
 	for _, name := range s.names() {
-		if file, ok := s.newHome(fsys, s.generated[name]); ok {
+		if file, ok := s.fileFor(fsys, s.generated[name]); ok {
 			if texts[file] == "" && len(manifest.Split(string(s.generated[name].Source))) == 1 {
 				texts[file] = string(s.generated[name].Source)
 			} else {
 				texts[file] += "---\n" + s.generated[name].Text + "\n"
 			}
-			p.mends[name] = true
+			p.refreshed[name] = true
 		}
 	}
 	for file, text := range texts {
@@ -51,8 +51,8 @@ func (s *set) plan(fsys fs.FS) *plan {
 
 // replacement returns the text that takes the place of a stale plain copy; it is
 // empty for a CRD that is no longer generated.
-func (s *set) replacement(c duplicate) (text string, ok bool) {
-	if c.wrapped || s.cfg.Owner(c.File) != nil || s.excused(c.Name, c.File) || !bytes.Contains(c.Source, []byte(c.Text)) {
+func (s *set) replacement(c crdCopy) (text string, ok bool) {
+	if c.wrapped || s.cfg.Owner(c.File) != nil || s.ignored(c.Name, c.File) || !bytes.Contains(c.Source, []byte(c.Text)) {
 		return "", false
 	}
 	generated := s.generated[c.Name]
@@ -73,13 +73,14 @@ func (s *set) retired(o *manifest.Object) bool {
 		return slices.Sorted(maps.Keys(manifest.TextMap(o.Data, "metadata", "annotations")))
 	}
 	return slices.ContainsFunc(slices.Collect(maps.Values(s.generated)), func(g *manifest.Object) bool {
-		return manifest.Text(g.Data, "spec", "group") == manifest.Text(o.Data, "spec", "group") && slices.Equal(annotations(g), annotations(o))
+		return manifest.Text(g.Data, "spec", "group") == manifest.Text(o.Data, "spec", "group") &&
+			slices.Equal(annotations(g), annotations(o))
 	})
 }
 
-// newHome returns the file for a generated CRD that the chart lacks: beside the other
+// fileFor returns the file for a generated CRD that the chart lacks: beside the other
 // plain copies, or in crds/ where the chart has no CRD at all.
-func (s *set) newHome(fsys fs.FS, generated *manifest.Object) (file string, ok bool) {
+func (s *set) fileFor(fsys fs.FS, generated *manifest.Object) (file string, ok bool) {
 	dir := path.Join(s.chart.Path, "crds")
 	for _, c := range s.copies {
 		if c.Name == generated.Name {
@@ -92,7 +93,7 @@ func (s *set) newHome(fsys fs.FS, generated *manifest.Object) (file string, ok b
 			dir = path.Dir(c.File)
 		}
 	}
-	if s.unread {
+	if s.needsRender {
 		return "", false
 	}
 	file = path.Join(dir, path.Base(generated.File))
@@ -100,7 +101,7 @@ func (s *set) newHome(fsys fs.FS, generated *manifest.Object) (file string, ok b
 		file = path.Join(dir, path.Base(generated.Name)+".yaml")
 	}
 	_, err := fs.Stat(fsys, file)
-	return file, err != nil && s.cfg.Owner(file) == nil && !s.excused(generated.Name, file) && fits(generated, file)
+	return file, err != nil && s.cfg.Owner(file) == nil && !s.ignored(generated.Name, file) && fits(generated, file)
 }
 
 // fits reports whether Helm would leave the CRD's text as it is in that file.
@@ -108,7 +109,7 @@ func fits(generated *manifest.Object, file string) bool {
 	return !strings.Contains("/"+file, "/templates/") || !strings.Contains(generated.Text, "{{")
 }
 
-func (s *set) excused(name, file string) bool {
+func (s *set) ignored(name, file string) bool {
 	return s.cfg.Ignores(finding.Finding{Check: finding.CRDs, File: file, Subject: name})
 }
 

@@ -21,7 +21,9 @@ func escapeCells(list *parse.ListNode) {
 		case *parse.ActionNode:
 			if len(node.Pipe.Decl) == 0 && !writesPipe(node.Pipe) {
 				call := parse.NewIdentifier(cellFunction).SetPos(node.Pos)
-				node.Pipe.Cmds = append(node.Pipe.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: node.Pos, Args: []parse.Node{call}})
+				node.Pipe.Cmds = append(node.Pipe.Cmds, &parse.CommandNode{
+					NodeType: parse.NodeCommand, Pos: node.Pos, Args: []parse.Node{call},
+				})
 			}
 		case *parse.IfNode:
 			branch = node.BranchNode

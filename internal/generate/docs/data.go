@@ -79,7 +79,9 @@ func newData(chart *values.Chart, rows []row, settings *config.Docs) *data {
 		d.Sources = append(d.Sources, item.Value)
 	}
 	for _, item := range yamlfile.Items(chart.YAML, "maintainers") {
-		d.Maintainers = append(d.Maintainers, maintainer{yamlfile.Text(item, "email"), yamlfile.Text(item, "name"), yamlfile.Text(item, "url")})
+		d.Maintainers = append(d.Maintainers, maintainer{
+			yamlfile.Text(item, "email"), yamlfile.Text(item, "name"), yamlfile.Text(item, "url"),
+		})
 	}
 	for _, dep := range slices.SortedFunc(slices.Values(chart.Dependencies), byRepository) {
 		d.Dependencies = append(d.Dependencies, dependency{dep.Name, dep.Version, dep.Repository, dep.Alias})

@@ -93,7 +93,10 @@ func readTemplates(chart *values.Chart, settings *config.Docs) ([]source, error)
 		case !errors.Is(err, fs.ErrNotExist):
 			return nil, err
 		case len(settings.Templates) > 0:
-			return nil, &finding.Problem{File: config.FileName, Line: settings.Line, Cause: fmt.Sprintf("the template %s is missing", name), Fix: "name it by its path from the folder of " + config.FileName}
+			return nil, &finding.Problem{
+				File: config.FileName, Line: settings.Line, Cause: fmt.Sprintf("the template %s is missing", name),
+				Fix: "name it by its path from the folder of " + config.FileName,
+			}
 		}
 	}
 	return sources, nil

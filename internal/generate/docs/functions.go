@@ -18,7 +18,8 @@ const unrepeatable = `env expandenv getHostByName now ago date dateInZone date_i
 	bcrypt htpasswd encryptAES genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey
 	genSignedCert genSignedCertWithKey`
 
-var errUnrepeatable = errors.New("a README must be the same on every machine and in every run, so this function is not available")
+var errUnrepeatable = errors.New(
+	"a README must be the same on every machine and in every run, so this function is not available")
 
 func functions() template.FuncMap {
 	funcs := sprig.TxtFuncMap()

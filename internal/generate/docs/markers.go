@@ -33,8 +33,9 @@ func fill(name string, readme, table []byte) ([]byte, error) {
 	isStart := func(m []int) bool { return string(text[m[2]:m[3]]) == "start" }
 	if len(found) != 2 || !isStart(found[0]) || isStart(found[1]) {
 		return nil, &finding.Problem{
-			File: name, Line: textfile.Line(text, markerAttempt.FindIndex(text)[0]), Cause: "the values markers are not one pair",
-			Fix: "write " + StartMarker + " and, below it, " + EndMarker + ", each once and on a line of its own",
+			File: name, Line: textfile.Line(text, markerAttempt.FindIndex(text)[0]),
+			Cause: "the values markers are not one pair",
+			Fix:   "write " + StartMarker + " and, below it, " + EndMarker + ", each once and on a line of its own",
 		}
 	}
 	// Blank lines keep Markdown from reading the table as part of the comment.

@@ -194,6 +194,7 @@ func shownNode(n *values.Node) *yaml.Node {
 
 func withoutAnnotations(node *yaml.Node) *yaml.Node {
 	clean := *node
-	clean.HeadComment, clean.FootComment = values.WithoutAnnotations(node.HeadComment), values.WithoutAnnotations(node.FootComment)
+	clean.HeadComment = values.WithoutAnnotations(node.HeadComment)
+	clean.FootComment = values.WithoutAnnotations(node.FootComment)
 	return &clean
 }

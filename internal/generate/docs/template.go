@@ -81,7 +81,7 @@ func (t *templates) execute(name string, d *data) ([]byte, error) {
 
 // explain turns a position in the joined templates into a file and a line.
 func (t *templates) explain(err error) error {
-	problem := &finding.Problem{Cause: "broken template: " + err.Error(), Fix: "mend the template"}
+	problem := &finding.Problem{Cause: "broken template: " + err.Error(), Fix: "correct the template"}
 	if m := errorPosition.FindStringSubmatch(err.Error()); m != nil {
 		problem.Line, _ = strconv.Atoi(m[1])
 		problem.Cause = "broken template: " + strings.TrimPrefix(m[2], `executing "`+userTemplate+`" `)

@@ -83,7 +83,7 @@ func (b *builder) state(annotation values.Annotation) object {
 	}
 	at := b.at
 	at.line = annotation.Line
-	b.adopt(s, at)
+	b.normalize(s, at)
 	b.stated = append(b.stated, statement{at.file, at.line, clone(s)})
 	return s
 }

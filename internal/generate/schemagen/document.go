@@ -59,7 +59,10 @@ func (g *generator) load(chart *values.Chart, name string) (*document, error) {
 		return nil, fmt.Errorf("%s holds no schema", name)
 	}
 	declared, _ := root["$schema"].(string)
-	doc := &document{origin: origin{chart: chart, file: name}, address: &url.URL{Scheme: "file", Path: "/" + name}, refStandsAlone: strings.Contains(declared, "draft-0")}
+	doc := &document{
+		origin: origin{chart: chart, file: name}, address: &url.URL{Scheme: "file", Path: "/" + name},
+		refStandsAlone: strings.Contains(declared, "draft-0"),
+	}
 	doc.parts = Embedded(root, doc.address)
 	g.documents[name] = doc
 	return doc, nil
@@ -133,7 +136,9 @@ func (g *generator) rebase(s object, doc *document, base *url.URL) {
 	}
 	if ref, ok := s["$ref"].(string); ok {
 		if doc.refStandsAlone {
-			maps.DeleteFunc(s, func(keyword string, _ any) bool { return keyword != "$ref" && !slices.Contains(notes, keyword) })
+			maps.DeleteFunc(s, func(keyword string, _ any) bool {
+				return keyword != "$ref" && !slices.Contains(notes, keyword)
+			})
 		}
 		s["$ref"] = g.redirect(ref, doc, ResolveAddress(base, s, "$ref"))
 	}
@@ -166,7 +171,8 @@ func (g *generator) hoist(t target) string {
 		return name
 	}
 	stem, _, _ := strings.Cut(path.Base(t.doc.file), ".")
-	stem = unsafeInName.ReplaceAllString(strings.TrimSuffix(stem+"."+t.fragment[strings.LastIndex(t.fragment, "/")+1:], "."), "-")
+	last := t.fragment[strings.LastIndex(t.fragment, "/")+1:]
+	stem = unsafeInName.ReplaceAllString(strings.TrimSuffix(stem+"."+last, "."), "-")
 	name := stem
 	for i := 2; g.defs[name] != nil; i++ {
 		name = fmt.Sprintf("%s-%d", stem, i)

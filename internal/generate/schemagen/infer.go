@@ -46,7 +46,8 @@ func inferTypes(n site, stated object, required bool) []any {
 	// A stated limit applies to one type, and a second type would be a way around it.
 	switch {
 	case hasAny(stated, "pattern", "format", "minLength", "maxLength") && types[0] == "string":
-	case hasAny(stated, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf") && types[0] != "string":
+	case hasAny(stated, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf") &&
+		types[0] != "string":
 		types = union(types, slices.DeleteFunc(alsoTakes(n), func(t any) bool { return t != "number" }))
 	default:
 		types = union(types, alsoTakes(n), placeholderTakes(n), hinted(n.Comment.ValueType))

@@ -33,11 +33,11 @@ func (at origin) problem(cause, fix string) *finding.Problem {
 	return &finding.Problem{File: at.file, Line: at.line, Cause: cause, Fix: fix}
 }
 
-// adopt makes the schema in a comment fit into the output. A local $ref is
+// normalize makes the schema in a comment fit into the output. A local $ref is
 // replaced by the object that it names, which [placeRef] inlines at the end.
-func (g *generator) adopt(s object, at origin) {
+func (g *generator) normalize(s object, at origin) {
 	g.convert(s, at)
-	Subschemas(s, func(_ string, sub object) { g.adopt(sub, at) })
+	Subschemas(s, func(_ string, sub object) { g.normalize(sub, at) })
 	// Wherever definitions are written, references look for them at the root.
 	for _, keyword := range []string{"definitions", "$defs"} {
 		named, _ := s[keyword].(object)
@@ -63,7 +63,8 @@ func (g *generator) adopt(s object, at origin) {
 
 func (g *generator) convert(s object, at origin) {
 	for _, keyword := range toDraft7(s) {
-		g.Warnings = append(g.Warnings, at.problem(keyword+" has no equal in draft-07 here, and is left out", "list the keys under properties, and use additionalProperties"))
+		g.Warnings = append(g.Warnings, at.problem(keyword+" has no equal in draft-07 here, and is left out",
+			"list the keys under properties, and use additionalProperties"))
 	}
 }
 
@@ -103,14 +104,17 @@ func (g *generator) follow(ref string, at origin) (target, bool) {
 	}
 	name, inside := safepath.Join(path.Dir(at.file), strings.TrimPrefix(file, "file://"))
 	if !inside {
-		return target{}, g.ok(at.problem(fmt.Sprintf("$ref %s leads out of the project", ref), "copy that schema into the project, and name it by a relative path"))
+		return target{}, g.ok(at.problem(fmt.Sprintf("$ref %s leads out of the project", ref),
+			"copy that schema into the project, and name it by a relative path"))
 	}
 	if name == at.chart.Path(FileName) && at.chart == g.chart {
-		return target{}, g.ok(at.problem(fmt.Sprintf("$ref %s names the file that is being generated", ref), "move what it needs into a file of its own"))
+		return target{}, g.ok(at.problem(fmt.Sprintf("$ref %s names the file that is being generated", ref),
+			"move what it needs into a file of its own"))
 	}
 	doc, err := g.load(at.chart, name)
 	if err != nil {
-		return target{}, g.ok(at.problem(fmt.Sprintf("$ref %s cannot be read: %v", ref, err), "name a JSON or YAML file by its path from the folder of "+path.Base(at.file)))
+		return target{}, g.ok(at.problem(fmt.Sprintf("$ref %s cannot be read: %v", ref, err),
+			"name a JSON or YAML file by its path from the folder of "+path.Base(at.file)))
 	}
 	return g.find(doc, doc.address, fragment, at)
 }

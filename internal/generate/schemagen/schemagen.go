@@ -131,7 +131,7 @@ func (s *Schema) encode(root object) ([]byte, error) {
 
 // Check has compile judge the schema, and blames the comments that it refuses.
 func (s *Schema) Check(compile func(schemaJSON []byte) error) error {
-	const fix = "mend it so that it is valid JSON Schema draft-07"
+	const fix = "correct it so that it is valid JSON Schema draft-07"
 	if len(s.stated) == 0 && len(s.defs) == 0 {
 		return nil // what is inferred is always valid
 	}

@@ -34,14 +34,20 @@ func (g *generator) nested(chart *values.Chart, skip []string) map[string]object
 		case !g.ok(err):
 		case opened == nil:
 			at := origin{file: chart.Path(chart.DependenciesFile), line: sub.Line}
-			g.Warnings = append(g.Warnings, at.problem(fmt.Sprintf("the schema of %s is not nested, as charts/ has no copy of it", sub.Name), "vendor it, or list it in skipSubcharts"))
+			g.Warnings = append(g.Warnings,
+				at.problem(fmt.Sprintf("the schema of %s is not nested, as charts/ has no copy of it", sub.Name),
+					"vendor it, or list it in skipSubcharts"))
 		default:
 			schemas[sub.Key()] = g.subchart(opened)
 		}
 	}
 	for _, name := range skip {
 		if !slices.Contains(names, name) {
-			g.ok(&finding.Problem{File: config.FileName, Line: g.settings.Line, Cause: fmt.Sprintf("skipSubcharts: %q is no subchart", name), Fix: suggest.Hint(name, slices.Compact(names))})
+			g.ok(&finding.Problem{
+				File: config.FileName, Line: g.settings.Line,
+				Cause: fmt.Sprintf("skipSubcharts: %q is no subchart", name),
+				Fix:   suggest.Hint(name, slices.Compact(names)),
+			})
 		}
 	}
 	return schemas
@@ -92,13 +98,19 @@ func dropRequired(s object) {
 
 // admitHelmKeys lists the keys that Helm itself puts into the values or reads there.
 func (g *generator) admitHelmKeys(root object, chart *values.Chart) {
-	admit(root, []string{"global"}, object{"type": []any{"object", "null"}, "description": "Values shared with parent charts and subcharts."})
+	admit(root, []string{"global"}, object{
+		"type": []any{"object", "null"}, "description": "Values shared with parent charts and subcharts.",
+	})
 	for _, dependency := range chart.Dependencies {
 		for _, condition := range dependency.Conditions {
-			admit(root, strings.Split(condition, "."), object{"description": "Whether " + dependency.Key() + " is installed."})
+			admit(root, strings.Split(condition, "."), object{
+				"description": "Whether " + dependency.Key() + " is installed.",
+			})
 		}
 		for _, tag := range dependency.Tags {
-			admit(root, []string{"tags", tag}, object{"description": "Whether the subcharts with this tag are installed."})
+			admit(root, []string{"tags", tag}, object{
+				"description": "Whether the subcharts with this tag are installed.",
+			})
 		}
 	}
 	if !hasAny(root, "additionalProperties") {
@@ -107,7 +119,8 @@ func (g *generator) admitHelmKeys(root object, chart *values.Chart) {
 	admit(root, []string{"enabled"}, true) // the usual condition of a parent chart
 	for _, path := range g.foreignKeys(chart) {
 		admit(root, path, true)
-		if sub, ok := inner(root, "properties")[path[0]].(object); ok && len(path) == 1 && path[0] != "global" && hasAny(sub, "additionalProperties") {
+		sub, ok := inner(root, "properties")[path[0]].(object)
+		if ok && len(path) == 1 && path[0] != "global" && hasAny(sub, "additionalProperties") {
 			admit(sub, []string{"global"}, true)
 		}
 	}

@@ -20,8 +20,8 @@ func Subschemas(s object, visit func(keyword string, sub object)) {
 			for _, name := range slices.Sorted(maps.Keys(named)) {
 				subs = append(subs, named[name])
 			}
-		case "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems", "additionalItems", "contains",
-			"additionalProperties", "propertyNames", "unevaluatedProperties", "unevaluatedItems":
+		case "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems", "additionalItems",
+			"contains", "additionalProperties", "propertyNames", "unevaluatedProperties", "unevaluatedItems":
 			subs = List(s[keyword])
 		}
 		for _, sub := range subs {

@@ -34,13 +34,17 @@ func Edit(data []byte, edit func(*Editor) error) ([]byte, error) {
 // SetVersion changes the version of vendor entries.
 func (e *Editor) SetVersion(names []string, version string) error {
 	return e.file.Put(func() []*yaml.Node {
-		return slices.DeleteFunc(yamlfile.Items(e.file.Root(), "vendor"), func(item *yaml.Node) bool { return !slices.Contains(names, yamlfile.Text(item, "name")) })
+		return slices.DeleteFunc(yamlfile.Items(e.file.Root(), "vendor"), func(item *yaml.Node) bool {
+			return !slices.Contains(names, yamlfile.Text(item, "name"))
+		})
 	}, "version", version)
 }
 
 // RemoveVendor deletes a vendor entry.
 func (e *Editor) RemoveVendor(name string) error {
-	index := slices.IndexFunc(yamlfile.Items(e.file.Root(), "vendor"), func(item *yaml.Node) bool { return yamlfile.Text(item, "name") == name })
+	index := slices.IndexFunc(yamlfile.Items(e.file.Root(), "vendor"), func(item *yaml.Node) bool {
+		return yamlfile.Text(item, "name") == name
+	})
 	return e.file.DeleteBelow(e.file.Root(), "vendor", index)
 }
 
@@ -65,12 +69,14 @@ func (e *Editor) RemovePin(name string) error {
 
 // AddVendor appends a vendor entry.
 func (e *Editor) AddVendor(v Vendor) error {
-	return e.add("vendor", []any{encode(reflect.ValueOf(v))}, "Upstream charts, kept unpacked. Edit one, then run \"chartkit capture NAME --patch TOPIC\".")
+	return e.add("vendor", []any{encode(reflect.ValueOf(v))},
+		"Upstream charts, kept unpacked. Edit one, then run \"chartkit capture NAME --patch TOPIC\".")
 }
 
 // AddChart appends a chart.
 func (e *Editor) AddChart(c Chart) error {
-	return e.add("charts", []any{encode(reflect.ValueOf(c))}, "Charts to render and check, and to generate a schema and docs for.")
+	return e.add("charts", []any{encode(reflect.ValueOf(c))},
+		"Charts to render and check, and to generate a schema and docs for.")
 }
 
 // AddPin appends a pin, or more places to one.
@@ -82,7 +88,8 @@ func (e *Editor) AddPin(name string, places []Place) error {
 	if pins := yamlfile.Get(e.file.Root(), "pins"); yamlfile.Get(pins, name) != nil {
 		return e.file.AddBelow(pins, name, list)
 	}
-	return e.add("pins", map[string]any{name: list}, "Places that must hold one version. \"chartkit bump NAME VERSION\" moves them all.")
+	return e.add("pins", map[string]any{name: list},
+		"Places that must hold one version. \"chartkit bump NAME VERSION\" moves them all.")
 }
 
 // add explains a section when it starts one.

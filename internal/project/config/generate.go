@@ -60,7 +60,9 @@ func (c *Chart) completeGenerate() error {
 		errs = append(errs, cleanPath(&schema.ExtraValues[i], schema.Line, "extraValues"))
 	}
 	if docs.Output != "" && !slices.Contains(documentTypes, strings.ToLower(path.Ext(docs.Output))) {
-		errs = append(errs, problem(docs.Line, fmt.Sprintf("output %q is no document, and would be overwritten", docs.Output), "end its name with one of "+strings.Join(documentTypes, ", ")))
+		errs = append(errs, problem(docs.Line,
+			fmt.Sprintf("output %q is no document, and would be overwritten", docs.Output),
+			"end its name with one of "+strings.Join(documentTypes, ", ")))
 	}
 	for _, pattern := range docs.StrictExcept {
 		if _, err := regexp.Compile(pattern); err != nil {

@@ -38,7 +38,11 @@ func (e *Editor) put(mappings []*yaml.Node, i int, key, value string) error {
 		mappings[i].Content[own+1] = &yaml.Node{Kind: yaml.ScalarNode, Value: value}
 		return e.splice(alias, e.offset(alias), e.offset(alias)+len("*"+alias.Value), e.spell(old, value))
 	}
-	return &finding.Problem{File: e.name, Line: old.Line, Cause: key + " has to change here, and an alias or a merge key shares it with something that must not", Fix: "write the value out where it is shared"}
+	return &finding.Problem{
+		File: e.name, Line: old.Line,
+		Cause: key + " has to change here, and an alias or a merge key shares it with something that must not",
+		Fix:   "write the value out where it is shared",
+	}
 }
 
 // uses counts the places below node that hold target.

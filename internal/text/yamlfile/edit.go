@@ -100,9 +100,15 @@ func (e *Editor) splice(at *yaml.Node, start, end int, with string) error {
 
 func (e *Editor) refuse(at *yaml.Node) error {
 	if bytes.Count(e.text, []byte("\r")) > bytes.Count(e.text, []byte("\r\n")) {
-		return &finding.Problem{File: e.name, Cause: "a file whose lines end in CR alone cannot be edited in place", Fix: "save it with LF or CRLF"}
+		return &finding.Problem{
+			File: e.name, Cause: "a file whose lines end in CR alone cannot be edited in place",
+			Fix: "save it with LF or CRLF",
+		}
 	}
-	return &finding.Problem{File: e.name, Line: at.Line, Cause: "this value cannot be edited in place", Fix: "write it as a plain `key: value` line, or make the edit by hand"}
+	return &finding.Problem{
+		File: e.name, Line: at.Line, Cause: "this value cannot be edited in place",
+		Fix: "write it as a plain `key: value` line, or make the edit by hand",
+	}
 }
 
 // Same reports whether two nodes hold the same text in the same structure.

@@ -45,10 +45,16 @@ func Parse(name string, data []byte) (*yaml.Node, error) {
 // measure walks node with its aliases expanded, which also ends an alias loop.
 func measure(node *yaml.Node, depth int, budget *int) *finding.Problem {
 	if *budget--; *budget < 0 {
-		return &finding.Problem{Line: node.Line, Cause: fmt.Sprintf("aliases expand to more than %d values", maxExpansion), Fix: "nest fewer aliases"}
+		return &finding.Problem{
+			Line: node.Line, Cause: fmt.Sprintf("aliases expand to more than %d values", maxExpansion),
+			Fix: "nest fewer aliases",
+		}
 	}
 	if depth > maxDepth {
-		return &finding.Problem{Line: node.Line, Cause: fmt.Sprintf("values nest more than %d deep", maxDepth), Fix: "flatten them, or remove the alias that loops"}
+		return &finding.Problem{
+			Line: node.Line, Cause: fmt.Sprintf("values nest more than %d deep", maxDepth),
+			Fix: "flatten them, or remove the alias that loops",
+		}
 	}
 	for _, child := range Resolve(node).Content {
 		if problem := measure(child, depth+1, budget); problem != nil {
@@ -60,7 +66,7 @@ func measure(node *yaml.Node, depth int, budget *int) *finding.Problem {
 
 // explain names the usual causes, which the parser reports only by their effect.
 func explain(name string, text []byte, err error) error {
-	problem := &finding.Problem{File: name, Line: 1, Fix: "mend the YAML at or just above that line"}
+	problem := &finding.Problem{File: name, Line: 1, Fix: "correct the YAML at or just above that line"}
 	problem.Cause = "invalid YAML: " + syntaxError.ReplaceAllString(err.Error(), "")
 	if m := syntaxError.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
 		problem.Line, _ = strconv.Atoi(m[1])
@@ -69,17 +75,20 @@ func explain(name string, text []byte, err error) error {
 		problem.Cause, problem.Fix = "the file is not UTF-8 text", "save it as UTF-8"
 	}
 	for i, line := range bytes.Split(text, []byte("\n")) {
+		atLine := func(cause, fix string) error {
+			return &finding.Problem{File: name, Line: i + 1, Cause: cause, Fix: fix}
+		}
 		indent := line[:len(line)-len(bytes.TrimLeft(line, " \t"))]
 		switch {
 		case bytes.HasPrefix(line, []byte("<<<<<<< ")):
-			return &finding.Problem{File: name, Line: i + 1, Cause: "the file holds conflict markers", Fix: "finish the merge"}
+			return atLine("the file holds conflict markers", "finish the merge")
 		case i+2 < problem.Line || i > problem.Line:
 		case bytes.Contains(line, []byte(":\u00a0")) || bytes.HasPrefix(line[len(indent):], []byte("\u00a0")):
-			return &finding.Problem{File: name, Line: i + 1, Cause: "YAML does not take a no-break space for a space", Fix: "type the spaces of this line again"}
+			return atLine("YAML does not take a no-break space for a space", "type the spaces of this line again")
 		case bytes.HasPrefix(line, []byte("```")):
-			return &finding.Problem{File: name, Line: i + 1, Cause: "this line is a Markdown fence", Fix: "delete it"}
+			return atLine("this line is a Markdown fence", "delete it")
 		case bytes.ContainsRune(indent, '\t'):
-			return &finding.Problem{File: name, Line: i + 1, Cause: "YAML cannot be indented with tabs", Fix: "indent with spaces"}
+			return atLine("YAML cannot be indented with tabs", "indent with spaces")
 		}
 	}
 	return problem
