@@ -32,7 +32,7 @@ pkg/schema generate/schemagen
 chart
 source/archive project/config
 pkg/patch merge chart/outline chart/template
-text report/finding
+project/watchdog text report/finding
 pkg/tree
 text/safepath
 `
