@@ -41,7 +41,7 @@ func entries(f *outline.File, s span) (depth int, ok bool) {
 	depth = -1
 	for _, l := range s.lines(f) {
 		switch {
-		case l.Silent() || l.Define != "" && f.Lines[s.from].Blocks == 0:
+		case l.IsBlank() || l.Define != "" && f.Lines[s.from].Blocks == 0:
 		case l.Parent >= s.from || l.Keyword != "" && l.Depth < 0:
 		case l.Key == "" || l.Item && !isSet(f, l):
 			return 0, false
@@ -95,7 +95,7 @@ func deletedKey(m *merger, c *chunk) bool {
 	}
 	var names []string
 	for _, e := range c.other {
-		if silent(m.base.Lines[e.A0:e.A1]) && silent(m.theirs.Lines[e.B0:e.B1]) {
+		if allBlank(m.base.Lines[e.A0:e.A1]) && allBlank(m.theirs.Lines[e.B0:e.B1]) {
 			continue
 		}
 		key := m.changedKey(c, e)
@@ -120,14 +120,14 @@ func (m *merger) changedKey(c *chunk, e outline.Edit) int {
 	// Otherwise it must lie below a key that we delete, and bring no key that templates may come to need.
 	key := -1
 	for _, l := range m.base.Lines[e.A0:e.A1] {
-		if !l.Silent() {
+		if !l.IsBlank() {
 			if key = l.Parent; key < c.base.from {
 				return -1
 			}
 		}
 	}
 	for _, l := range m.theirs.Lines[e.B0:e.B1] {
-		if !l.Silent() {
+		if !l.IsBlank() {
 			if l.Key != "" || l.Parent < c.theirs.from || m.theirs.From[l.Parent] < 0 {
 				return -1
 			}
@@ -144,13 +144,13 @@ func (m *merger) movedByUs(c *chunk, key int) bool {
 	old := m.base.Lines[key]
 	return m.adds(m.ours, func(l outline.Line) bool {
 		isChild := func(child outline.Line) bool { return child.Parent == key && child.Text == l.Text }
-		return !l.Silent() && (l.ID() == old.ID() || l.Text == old.Text || len(old.Value) >= distinctive && l.Value == old.Value ||
+		return !l.IsBlank() && (l.ID() == old.ID() || l.Text == old.Text || len(old.Value) >= distinctive && l.Value == old.Value ||
 			slices.ContainsFunc(m.base.Lines[key:c.base.to], isChild))
 	})
 }
 
-func silent(lines []outline.Line) bool {
-	return !slices.ContainsFunc(lines, func(l outline.Line) bool { return !l.Silent() })
+func allBlank(lines []outline.Line) bool {
+	return !slices.ContainsFunc(lines, func(l outline.Line) bool { return !l.IsBlank() })
 }
 
 // commentsOnly lets our deletion or replacement stand where upstream changed only comments and blank lines in it.
@@ -159,7 +159,7 @@ func commentsOnly(m *merger, c *chunk) bool {
 		return false
 	}
 	for _, e := range c.other {
-		if !silent(m.base.Lines[e.A0:e.A1]) || !silent(m.theirs.Lines[e.B0:e.B1]) || c.ours.len() > 0 && e.B0 < e.B1 {
+		if !allBlank(m.base.Lines[e.A0:e.A1]) || !allBlank(m.theirs.Lines[e.B0:e.B1]) || c.ours.len() > 0 && e.B0 < e.B1 {
 			return false
 		}
 	}
@@ -170,7 +170,7 @@ func commentsOnly(m *merger, c *chunk) bool {
 // reindented shifts the lines that we add by as much as upstream shifted the block around them.
 func reindented(m *merger, c *chunk) bool {
 	first := slices.IndexFunc(c.ours.lines(m.ours.File), func(l outline.Line) bool { return l.Depth >= 0 })
-	if c.mine[0].Paired || first < 0 || !c.region.contested() {
+	if c.mine[0].Paired || first < 0 || !c.region.changedByBoth() {
 		return false
 	}
 	by := m.shiftNear(c.ours.from + first)

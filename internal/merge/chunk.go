@@ -21,8 +21,8 @@ type line struct {
 	ours, theirs int
 }
 
-// verdict is what a rule or a guard says of a chunk.
-type verdict struct {
+// ruling is what a rule or a guard says of a chunk.
+type ruling struct {
 	outcome       Outcome
 	rule, message string
 }
@@ -33,13 +33,13 @@ type chunk struct {
 	mine, other        []outline.Edit // our edits and upstream's
 	region             *region        // nil where neither side changed anything
 	result             []line
-	verdict            // zero where a three-way merge needs no help
+	ruling             // zero where a three-way merge needs no help
 }
 
 // region is a run of changed chunks. Git stops on one that both sides changed.
 type region struct{ chunks []*chunk }
 
-func (r *region) contested() bool {
+func (r *region) changedByBoth() bool {
 	return r != nil && slices.ContainsFunc(r.chunks, func(c *chunk) bool { return len(c.mine) > 0 }) &&
 		slices.ContainsFunc(r.chunks, func(c *chunk) bool { return len(c.other) > 0 })
 }
@@ -155,7 +155,7 @@ func across(from, to version, i int) int {
 
 // stop makes a conflict of c alone.
 func (m *merger) stop(c *chunk, cause, message string) {
-	c.result, c.verdict = m.fromOurs(c.ours), verdict{Conflict, cause, message}
+	c.result, c.ruling = m.fromOurs(c.ours), ruling{Conflict, cause, message}
 }
 
 // stopRegion makes one conflict of the whole region of c, and leaves its other chunks empty.

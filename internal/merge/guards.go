@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
@@ -48,8 +49,8 @@ func (m *merger) guard() {
 	m.guardSyntax(d)
 }
 
-// doubt stops the region of c, unless a person must look at it anyway.
-func (m *merger) doubt(c *chunk, cause, message string) {
+// refuse stops the region of c, unless a person must look at it anyway.
+func (m *merger) refuse(c *chunk, cause, message string) {
 	if c.region != nil && !c.region.conflicted() {
 		m.stopRegion(c, cause, message)
 	}
@@ -59,7 +60,7 @@ func (m *merger) doubt(c *chunk, cause, message string) {
 // the other's edit, which could belong on either side of it.
 func (m *merger) guardNesting() {
 	for _, c := range m.chunks {
-		if c.region == nil || c != c.region.chunks[0] || !c.region.contested() || len(c.region.chunks) == 1 && c.outcome == Conflict {
+		if c.region == nil || c != c.region.chunks[0] || !c.region.changedByBoth() || len(c.region.chunks) == 1 && c.outcome == Conflict {
 			continue
 		}
 		var mine, other []outline.Edit
@@ -68,16 +69,16 @@ func (m *merger) guardNesting() {
 				mine, other = append(mine, part.mine...), append(other, part.other...)
 			}
 		}
-		if m.reshapes(m.ours, mine, other) || m.reshapes(m.theirs, other, mine) {
+		if m.changesNesting(m.ours, mine, other) || m.changesNesting(m.theirs, other, mine) {
 			m.stopRegion(c, "nesting", "one side changed the if, else or end blocks where the other edits")
 		}
 	}
 }
 
-// reshapes reports whether edits change the blocks around the other side's
-// edits. They do not if each is balanced or faces away, or if together they are
+// changesNesting reports whether edits change the blocks around the other side's
+// edits. They do not if each is balanced or leaves the others outside its blocks, or if together they are
 // balanced and the others lie outside.
-func (m *merger) reshapes(v version, edits, others []outline.Edit) bool {
+func (m *merger) changesNesting(v version, edits, others []outline.Edit) bool {
 	unbalanced := func(e outline.Edit) bool {
 		old, now := m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]
 		if e.Paired {
@@ -85,7 +86,7 @@ func (m *merger) reshapes(v version, edits, others []outline.Edit) bool {
 		}
 		return !outline.Balanced(old) || !outline.Balanced(now)
 	}
-	if len(others) == 0 || !slices.ContainsFunc(edits, func(e outline.Edit) bool { return unbalanced(e) && !facesAway(v, e, others) }) {
+	if len(others) == 0 || !slices.ContainsFunc(edits, func(e outline.Edit) bool { return unbalanced(e) && !leavesOutside(v, e, others) }) {
 		return false
 	}
 	first, last := edits[0], edits[len(edits)-1]
@@ -93,8 +94,8 @@ func (m *merger) reshapes(v version, edits, others []outline.Edit) bool {
 	return unbalanced(all) || slices.ContainsFunc(others, func(e outline.Edit) bool { return e.A0 < all.A1 && all.A0 < e.A1 })
 }
 
-// facesAway reports whether e only starts blocks below the others, or only ends blocks above them.
-func facesAway(v version, e outline.Edit, others []outline.Edit) bool {
+// leavesOutside reports whether e only starts blocks below the others, or only ends blocks above them.
+func leavesOutside(v version, e outline.Edit, others []outline.Edit) bool {
 	closes, opens := outline.Unmatched(v.Lines[e.B0:e.B1])
 	first, last := others[0], others[len(others)-1]
 	return e.A0 == e.A1 && (closes == 0 && last.A0 < e.A0 && last.A1 <= e.A0 || opens == 0 && e.A0 <= first.A0 && e.A0 < first.A1)
@@ -113,14 +114,14 @@ func (m *merger) guardParents(d draft) {
 		case parent >= 0 && at(d.origin[parent]) == meant && meant >= 0:
 			if was := v.From[meant]; was >= 0 && other.To[was] >= 0 && !v.Lines[meant].Item &&
 				other.Lines[other.To[was]].Value != m.base.Lines[was].Value && other.Lines[other.To[was]].Value != v.Lines[meant].Value {
-				m.doubt(d.owner[i], "overlap", "both sides changed the value of "+v.Dotted(meant))
+				m.refuse(d.owner[i], "overlap", "both sides changed the value of "+v.Dotted(meant))
 			}
 		case d.Lines[i].Path != v.Lines[own].Path:
-			m.doubt(d.owner[i], "structure", fmt.Sprintf("merged, `%s` would fall into another block", d.Lines[i].Text))
+			m.refuse(d.owner[i], "structure", fmt.Sprintf("merged, `%s` would fall into another block", d.Lines[i].Text))
 		}
 	}
 	for i, c := range d.owner {
-		if d.Lines[i].Depth >= 0 && c.region.contested() {
+		if d.Lines[i].Depth >= 0 && c.region.changedByBoth() {
 			check(i, m.ours, m.theirs, func(l line) int { return l.ours })
 			check(i, m.theirs, m.ours, func(l line) int { return l.theirs })
 		}
@@ -141,7 +142,7 @@ func (m *merger) guardPlaces(d draft) {
 	for i, l := range d.origin {
 		if l.ours >= 0 && d.Lines[i].Depth >= 0 && m.changed(m.ours, l.ours) {
 			if meant := m.ours.Place(l.ours); meant != d.Place(i) && places()[meant] {
-				m.doubt(d.owner[i], "wrong-block", message)
+				m.refuse(d.owner[i], "wrong-block", message)
 			}
 		}
 	}
@@ -149,7 +150,7 @@ func (m *merger) guardPlaces(d draft) {
 		for i := c.base.from; i < c.base.to && len(c.mine) > 0; i++ {
 			if to := m.theirs.To[i]; to >= 0 && m.ours.To[i] < 0 && m.base.Lines[i].Depth >= 0 {
 				if meant := m.base.Place(i); meant != m.theirs.Place(to) && places()[meant] {
-					m.doubt(c, "wrong-block", message)
+					m.refuse(c, "wrong-block", message)
 				}
 			}
 		}
@@ -160,10 +161,10 @@ func (m *merger) guardPlaces(d draft) {
 func (m *merger) guardScopes(d draft) {
 	for i, l := range d.origin {
 		moved := func(v version, own int) bool {
-			return own >= 0 && m.changed(v, own) && v.Lines[own].Scopes != d.Lines[i].Scopes && outline.UsesRoot(v.Raw[own])
+			return own >= 0 && m.changed(v, own) && v.Lines[own].Scopes != d.Lines[i].Scopes && template.UsesRoot(v.Lines[own].Actions)
 		}
 		if (moved(m.ours, l.ours) || moved(m.theirs, l.theirs)) && !m.conflicted() {
-			m.doubt(d.owner[i], "scope", "the other side's with or range block changes what the dot means in this line")
+			m.refuse(d.owner[i], "scope", "the other side's with or range block changes what the dot means in this line")
 		}
 	}
 }
@@ -200,7 +201,7 @@ func (m *merger) guardRepeats(d draft) {
 		if len(c.other) == 0 && c.base.len() == 0 && m.copied(c.ours, twin-l.ours) {
 			c.set(nil, Absorbed, "absorbed", fmt.Sprintf("upstream now has these lines, at its line %d", twin+1))
 		} else {
-			m.doubt(c, "duplicate", fmt.Sprintf("both sides add `%s`; upstream has it at its line %d", s.label, twin+1))
+			m.refuse(c, "duplicate", fmt.Sprintf("both sides add `%s`; upstream has it at its line %d", s.label, twin+1))
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/internal/text/versions"
 )
@@ -21,8 +22,8 @@ type triple struct {
 	prefer             Side
 }
 
-// A lineRule returns the merged line, or the zero verdict.
-type lineRule func(t triple) (string, verdict)
+// A lineRule returns the merged line, or the zero ruling.
+type lineRule func(t triple) (string, ruling)
 
 func (m *merger) triple(c *chunk) (triple, bool) {
 	if c.base.len() != 1 || c.ours.len() != 1 || c.theirs.len() != 1 {
@@ -67,17 +68,27 @@ func cutIndent(text string) (indent, rest string) {
 	return text[:len(text)-len(rest)], rest
 }
 
-var actionPadding = regexp.MustCompile(`(\{\{-?)[ \t]*|[ \t]*(-?\}\})`)
+// unpadded returns text without the space just inside the braces of its actions.
+func unpadded(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, a := range template.Scan(text).Actions {
+		left, right, _ := strings.Cut(text[a.Start:a.End], a.Body)
+		out.WriteString(text[done:a.Start] + strings.TrimSpace(left) + a.Body + strings.TrimSpace(right))
+		done = a.End
+	}
+	return out.String() + text[done:]
+}
 
 // whitespace merges a line where one side changed only its indent, the space at
 // its end, or the space just inside {{ and }}.
-func whitespace(t triple) (string, verdict) {
+func whitespace(t triple) (string, ruling) {
 	baseIndent, base := cutIndent(t.base)
 	ourIndent, ours := cutIndent(t.ours)
 	theirIndent, theirs := cutIndent(t.theirs)
 	squeeze := func(text string) string {
 		if t.kind == outline.Template {
-			text = actionPadding.ReplaceAllString(text, "$1$2")
+			text = unpadded(text)
 		}
 		if t.prose {
 			return strings.Join(strings.Fields(text), " ")
@@ -87,22 +98,22 @@ func whitespace(t triple) (string, verdict) {
 	indent, ok := pick(baseIndent, ourIndent, theirIndent)
 	text, agreed := pick(squeeze(base), squeeze(ours), squeeze(theirs))
 	if !ok || !agreed {
-		return "", verdict{}
+		return "", ruling{}
 	}
 	if text == squeeze(theirs) {
 		ours = theirs
 	}
 	// The argument of indent counts from the margin, and would have to move too.
 	if baseIndent != indent && strings.Contains(ours, "indent ") {
-		return "", verdict{}
+		return "", ruling{}
 	}
-	return indent + ours, verdict{Resolved, "whitespace", "one side changed only the spacing of this line"}
+	return indent + ours, ruling{Resolved, "whitespace", "one side changed only the spacing of this line"}
 }
 
 // comment merges a YAML line where one side changed the value and the other the comment after it.
-func comment(t triple) (string, verdict) {
+func comment(t triple) (string, ruling) {
 	if !t.scalar {
-		return "", verdict{}
+		return "", ruling{}
 	}
 	var code, remark [3]string
 	for i, text := range []string{t.base, t.ours, t.theirs} {
@@ -111,77 +122,91 @@ func comment(t triple) (string, verdict) {
 	value, ok := pick(code[0], code[1], code[2])
 	after, agreed := pick(remark[0], remark[1], remark[2])
 	if !ok || !agreed {
-		return "", verdict{}
+		return "", ruling{}
 	}
 	ending := t.theirs[len(code[2])+len(remark[2]):]
-	return value + after + ending, verdict{Resolved, "comment", "one side changed only the comment after " + t.name}
+	return value + after + ending, ruling{Resolved, "comment", "one side changed only the comment after " + t.name}
 }
 
 var pinnedDigest = regexp.MustCompile(`@sha256:[0-9a-f]{64}`)
 
 // newVersion moves the version in our line where upstream changed nothing but that version.
-func newVersion(t triple) (string, verdict) {
+func newVersion(t triple) (string, ruling) {
 	// A digest may go with the version, as long as our line pins none.
 	moves, only := versions.Moves(pinnedDigest.ReplaceAllString(t.base, ""), pinnedDigest.ReplaceAllString(t.theirs, ""))
 	if !only || len(moves) != 1 || versions.HasDigest(t.ours) {
-		return "", verdict{}
+		return "", ruling{}
 	}
 	move := moves[0].Bare()
 	if versions.Index(t.ours, move.New) >= 0 && versions.Index(t.ours, move.Old) < 0 && versions.Index(t.base, move.New) < 0 {
-		return t.ours, verdict{Resolved, "version", "upstream moved to " + move.New + ", which our line already has"}
+		return t.ours, ruling{Resolved, "version", "upstream moved to " + move.New + ", which our line already has"}
 	}
 	suffix := move.Suffix(t.ours)
 	if versions.Index(t.ours, move.Old) < 0 || suffix != "" && !move.Plain() || versions.Index(t.theirs, move.Old) >= 0 {
-		return "", verdict{}
+		return "", ruling{}
 	}
 	if strings.ContainsAny(suffix, "0123456789") {
-		return move.Apply(t.ours), verdict{Doubted, "version", fmt.Sprintf("moved our %s to %s with upstream, but its suffix may belong to the old version", move.Old+suffix, move.New+suffix)}
+		return move.Apply(t.ours), ruling{Warned, "version", fmt.Sprintf("moved our %s to %s with upstream, but its suffix may belong to the old version", move.Old+suffix, move.New+suffix)}
 	}
-	return move.Apply(t.ours), verdict{Resolved, "version", fmt.Sprintf("moved the version in our line from %s to %s with upstream", move.Old, move.New)}
+	return move.Apply(t.ours), ruling{Resolved, "version", fmt.Sprintf("moved the version in our line from %s to %s with upstream", move.Old, move.New)}
 }
 
 var (
-	proseToken    = regexp.MustCompile(`\s+|\S+`)
-	templateToken = regexp.MustCompile(`(?s)\{\{.*?\}\}|\w+|.`)
-	blockAction   = regexp.MustCompile(`\{\{-?\s*(?:if|else|with|range|end|define|block)\b|:=`)
+	proseToken = regexp.MustCompile(`\s+|\S+`)
+	textToken  = regexp.MustCompile(`(?s)\w+|.`)
 )
 
-// separateWords merges a line of prose where a word stands between the edits of the two sides.
-func separateWords(t triple) (string, verdict) {
-	isWord := func(token string) bool { return strings.TrimSpace(token) != "" }
-	if text, ok := mergeTokens(t, proseToken, isWord); ok && t.prose {
-		return text, verdict{Resolved, "words", "the two sides changed different words of this line"}
+func proseTokens(text string) []string { return proseToken.FindAllString(text, -1) }
+
+// templateTokens splits a line into whole actions, words and other characters.
+func templateTokens(text string) (tokens []string) {
+	done := 0
+	for _, a := range template.Scan(text).Actions {
+		tokens = append(append(tokens, textToken.FindAllString(text[done:a.Start], -1)...), text[a.Start:a.End])
+		done = a.End
 	}
-	return "", verdict{}
+	return append(tokens, textToken.FindAllString(text[done:], -1)...)
+}
+
+// separateWords merges a line of prose where a word stands between the edits of the two sides.
+func separateWords(t triple) (string, ruling) {
+	isWord := func(token string) bool { return strings.TrimSpace(token) != "" }
+	if text, ok := mergeTokens(t, proseTokens, isWord); ok && t.prose {
+		return text, ruling{Resolved, "words", "the two sides changed different words of this line"}
+	}
+	return "", ruling{}
 }
 
 // separateActions merges a value that is strung together from actions, where an
 // action that neither side changed stands between their edits. An action is never split.
-func separateActions(t triple) (string, verdict) {
+func separateActions(t triple) (string, ruling) {
 	all := t.base + t.ours + t.theirs
 	sameQuotes := func(text string) bool { return quotes(text) == quotes(t.base) }
-	if t.kind != outline.Template || blockAction.MatchString(all) || !sameQuotes(t.ours) && !sameQuotes(t.theirs) {
-		return "", verdict{}
+	affectsOthers := func(a template.Action) bool { return a.Keyword != "" || a.Declares() != nil }
+	if t.kind != outline.Template || slices.ContainsFunc(template.Scan(all).Actions, affectsOthers) ||
+		!sameQuotes(t.ours) && !sameQuotes(t.theirs) {
+		return "", ruling{}
 	}
 	// Quoting inside an action would end up inside the other side's text.
 	if strings.Contains(all, "quote") || strings.Contains(all, "indent ") {
-		return "", verdict{}
+		return "", ruling{}
 	}
-	if text, ok := mergeTokens(t, templateToken, func(token string) bool { return strings.HasPrefix(token, "{{") }); ok {
-		return text, verdict{Resolved, "actions", "the two sides changed different actions of this line"}
+	isAction := func(token string) bool { return strings.HasPrefix(token, "{{") }
+	if text, ok := mergeTokens(t, templateTokens, isAction); ok {
+		return text, ruling{Resolved, "actions", "the two sides changed different actions of this line"}
 	}
-	return "", verdict{}
+	return "", ruling{}
 }
 
 // quotes returns the quotation marks of a line that are outside its actions.
 func quotes(text string) string {
-	tokens := templateToken.FindAllString(text, -1)
+	tokens := templateTokens(text)
 	return strings.Join(slices.DeleteFunc(tokens, func(token string) bool { return token != `"` && token != "'" }), "")
 }
 
 // mergeTokens makes the edits of both sides, if a token that divides stands between each two.
-func mergeTokens(t triple, token *regexp.Regexp, divides func(string) bool) (string, bool) {
-	base, ours, theirs := token.FindAllString(t.base, -1), token.FindAllString(t.ours, -1), token.FindAllString(t.theirs, -1)
+func mergeTokens(t triple, split func(string) []string, divides func(string) bool) (string, bool) {
+	base, ours, theirs := split(t.base), split(t.ours), split(t.theirs)
 	mine, other := diff.Lines(base, ours), diff.Lines(base, theirs)
 	var out []string
 	at := 0
@@ -200,17 +225,17 @@ func mergeTokens(t triple, token *regexp.Regexp, divides func(string) bool) (str
 }
 
 // preferred takes the side that the user chose for a scalar that both changed.
-func preferred(t triple) (string, verdict) {
+func preferred(t triple) (string, ruling) {
 	ours, theirs := strings.TrimSpace(t.ours), strings.TrimSpace(t.theirs)
 	ourIndent, _ := cutIndent(t.ours)
 	theirIndent, _ := cutIndent(t.theirs)
 	switch {
 	case !t.scalar || t.prefer == Neither || ourIndent != theirIndent:
-		return "", verdict{}
+		return "", ruling{}
 	case t.prefer == Ours:
-		return t.ours, verdict{Resolved, "prefer", fmt.Sprintf("kept our `%s` over upstream's `%s`, as preferred", ours, theirs)}
+		return t.ours, ruling{Resolved, "prefer", fmt.Sprintf("kept our `%s` over upstream's `%s`, as preferred", ours, theirs)}
 	}
-	return t.theirs, verdict{Resolved, "prefer", fmt.Sprintf("took upstream's `%s` over our `%s`, as preferred", theirs, ours)}
+	return t.theirs, ruling{Resolved, "prefer", fmt.Sprintf("took upstream's `%s` over our `%s`, as preferred", theirs, ours)}
 }
 
 // preferredAddition is [preferred] for a key that both sides add at one point.

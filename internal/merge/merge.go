@@ -2,11 +2,11 @@
 //
 // It pairs the lines of each side with the base, and cuts the file into chunks.
 // A chunk that both sides changed goes to the rules in rules.go. The guards in
-// guards.go then look at the whole result, and turn what they doubt into conflicts.
+// guards.go then look at the whole result, and turn what looks wrong into conflicts.
 //
 // Invariants:
 //   - Merging with an unchanged side gives the other side.
-//   - Whatever a plain three-way merge would stop on has a [Note], settled or not.
+//   - Whatever a plain three-way merge would stop on has a [Note], resolved or not.
 //   - If both sides parse, so does a result without conflicts.
 package merge
 
@@ -46,7 +46,7 @@ type Outcome int
 const (
 	Resolved Outcome = iota
 	Absorbed
-	Doubted // settled, but worth a look
+	Warned // resolved, but worth a look
 	Conflict
 )
 
@@ -97,7 +97,7 @@ func File(base, ours, theirs []byte, opts Options) Result {
 	m.followVersions()
 	m.cut()
 	for _, c := range m.chunks {
-		m.settle(c)
+		m.resolve(c)
 	}
 	m.guard()
 	result := m.render(form)

@@ -15,7 +15,7 @@ type example struct {
 	kind               outline.Kind // YAML unless set
 	prefer             Side
 	base, ours, theirs string
-	rule               string // the rule that must settle it, or the cause that must stop it
+	rule               string // the rule that must resolve it, or the cause that must stop it
 	want               string // empty where it must stop
 }
 
@@ -106,8 +106,8 @@ func TestVersions(t *testing.T) {
 		{name: "not where it may be another's", base: "tag: 1.2.3;x:;  y: 1.2.3;", ours: "x:;  y: 1.2.3;  v: 1.2.3;", theirs: "tag: 1.3.0;x:;  y: 1.2.3;", rule: "deleted-key", want: "x:;  y: 1.2.3;  v: 1.2.3;"},
 	})
 	r := File(text("tag: 1.2.3;"), text("tag: 1.2.3-build7;"), text("tag: 1.3.0;"), Options{Kind: outline.YAML})
-	if len(r.Notes) != 1 || r.Notes[0].Outcome != Doubted {
-		t.Errorf("a build number must be doubted, got %+v", r.Notes)
+	if len(r.Notes) != 1 || r.Notes[0].Outcome != Warned {
+		t.Errorf("a build number must get a warning, got %+v", r.Notes)
 	}
 }
 

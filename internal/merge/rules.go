@@ -8,7 +8,7 @@ import (
 	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
-// A rule settles a chunk that both sides changed, by calling [chunk.set], or
+// A rule resolves a chunk that both sides changed, by calling [chunk.set], or
 // reports false and leaves it alone.
 type rule func(m *merger, c *chunk) bool
 
@@ -32,19 +32,19 @@ func rules() []rule {
 }
 
 func (c *chunk) set(result []line, outcome Outcome, rule, message string) bool {
-	c.result, c.verdict = result, verdict{outcome, rule, message}
+	c.result, c.ruling = result, ruling{outcome, rule, message}
 	return true
 }
 
-// settle gives c its result.
-func (m *merger) settle(c *chunk) {
+// resolve gives c its result.
+func (m *merger) resolve(c *chunk) {
 	switch {
 	case len(c.mine) == 0:
 		c.result = m.fromTheirs(c.theirs)
 	case len(c.other) == 0:
 		c.result = m.fromOurs(c.ours)
-		if !reindented(m, c) && c.region.contested() {
-			c.verdict = verdict{Resolved, "adjacent", "made our edit beside upstream's"}
+		if !reindented(m, c) && c.region.changedByBoth() {
+			c.ruling = ruling{Resolved, "adjacent", "made our edit beside upstream's"}
 		}
 	case !slices.ContainsFunc(rules(), func(r rule) bool { return r(m, c) }):
 		cause, message := m.cause(c)
@@ -52,7 +52,7 @@ func (m *merger) settle(c *chunk) {
 	}
 }
 
-// cause says why no rule settled c.
+// cause says why no rule resolved c.
 func (m *merger) cause(c *chunk) (cause, message string) {
 	t, oneLine := m.triple(c)
 	switch {

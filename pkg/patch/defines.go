@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -24,7 +25,7 @@ func (r *rebase) guardDefines() {
 	}
 	for _, name := range tree.Changed(r.upstream, r.Tree) {
 		for _, define := range newDefines(r.upstream, r.Tree, name) {
-			if other := theirs[define]; other != "" && r.Marked[name] == nil && slices.Contains(outline.Defines(r.Tree[other].Data), define) {
+			if other := theirs[define]; other != "" && r.Marked[name] == nil && slices.Contains(template.DefineNames(r.Tree[other].Data), define) {
 				r.markDefine(name, define, other)
 			}
 		}
@@ -35,8 +36,8 @@ func newDefines(from, to tree.Tree, name string) []string {
 	if outline.KindOf(name) != outline.Template {
 		return nil
 	}
-	old := outline.Defines(from[name].Data)
-	return slices.DeleteFunc(outline.Defines(to[name].Data), func(define string) bool { return slices.Contains(old, define) })
+	old := template.DefineNames(from[name].Data)
+	return slices.DeleteFunc(template.DefineNames(to[name].Data), func(define string) bool { return slices.Contains(old, define) })
 }
 
 func (r *rebase) markDefine(name, define, other string) {

@@ -22,7 +22,7 @@ const (
 type Options struct {
 	// OldVersion and NewVersion are upstream's. They label conflicts.
 	OldVersion, NewVersion string
-	// Prefer settles a scalar or a version that both sides changed.
+	// Prefer resolves a scalar or a version that both sides changed.
 	Prefer Side
 	// NoExtend reports upstream's new sites of a rewrite as gaps, and leaves them alone.
 	NoExtend bool
@@ -49,7 +49,7 @@ const (
 	Conflict Kind = "conflict" // a person must decide
 	Gap      Kind = "gap"      // the patch was carried, but may now fall short
 	Extended Kind = "extended" // a rewrite was made at a new site
-	Resolved Kind = "resolved" // a rule settled what a three-way merge cannot
+	Resolved Kind = "resolved" // a rule resolved what a three-way merge cannot
 	Absorbed Kind = "absorbed" // upstream now has the change
 )
 
@@ -64,9 +64,9 @@ type Note struct {
 	Detail  string // the edit, as lines of a diff
 }
 
-// tidy sorts notes, and folds those that say the same of one file into the first.
+// fold sorts notes, and folds those that say the same of one file into the first.
 // Conflicts and extensions stay apart, since each is read on its own.
-func tidy(notes []Note) []Note {
+func fold(notes []Note) []Note {
 	const mostDetails = 3
 	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
 	var kept []Note

@@ -70,7 +70,7 @@ func (p *Patch) Rebase(base, upstream tree.Tree, opts Options) (*Result, error) 
 	for _, w := range p.Warnings() {
 		r.note(Note{Kind: Gap, Path: w.Path, Rule: "surplus-lines", Message: fmt.Sprintf("line %d of the patch: %s", w.Line, w.Cause), Fix: w.Fix})
 	}
-	r.Notes = tidy(r.Notes)
+	r.Notes = fold(r.Notes)
 	return &r.Result, nil
 }
 
@@ -148,7 +148,7 @@ func (r *rebase) merge(f file) {
 		switch {
 		case n.Outcome == merge.Absorbed:
 			note.Kind = Absorbed
-		case n.Outcome == merge.Doubted:
+		case n.Outcome == merge.Warned:
 			note.Kind, note.Fix = Gap, "check that this version exists; if not, edit the line and capture it"
 		case n.Outcome == merge.Conflict && (n.Rule == "scalar" || n.Rule == "version"):
 			note.Kind, note.Fix = Conflict, "keep one value and remove the markers, or bump with --prefer ours or --prefer upstream"

@@ -82,9 +82,10 @@ func count(yes bool) int {
 	return 0
 }
 
-// endsIn reports whether the stripped folders end in the name of dir. A chart has a folder charts of its own.
+// endsIn reports whether the stripped folders end in the name of dir, and are not plainly the chart's own.
 func endsIn(stripped, dir string) bool {
-	return stripped != "" && path.Base(stripped) == path.Base(dir) && path.Base(dir) != "charts"
+	name := path.Base(dir)
+	return strings.HasSuffix("/"+stripped, "/"+name+"/") && name != "charts" && !strings.HasPrefix(stripped, "templates/")
 }
 
 // Misplaced returns a warning if p only creates files, and their paths were plainly written for another

@@ -7,10 +7,10 @@ import (
 	"io"
 	"regexp"
 	"strconv"
-	"text/template/parse"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
@@ -27,9 +27,7 @@ func Check(kind Kind, data []byte) *Fault {
 	var err error
 	switch data = textfile.Decode(data); kind {
 	case Template:
-		t := parse.New("")
-		t.Mode = parse.SkipFuncCheck
-		_, err = t.Parse(string(data), "", "", map[string]*parse.Tree{})
+		_, err = template.Parse("", string(data))
 	case YAML:
 		for documents := yaml.NewDecoder(bytes.NewReader(data)); err == nil; {
 			err = documents.Decode(new(yaml.Node))

@@ -11,6 +11,9 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/template"
+	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
 // Kind is the language of a file.
@@ -54,11 +57,14 @@ type Line struct {
 	Label  string // what tells it from its siblings: its key, or an item's name or text
 	Path   uint64 // stands for the labels of its ancestors
 	Doc    int    // counts document separators
-	Actions
+	// Actions are those that start in the line. Only a template has any.
+	Actions []template.Action
+	Nesting
+	continued bool // it starts inside an action
 }
 
-// Silent reports whether the line is blank or a comment.
-func (l Line) Silent() bool { return l.Text == "" || l.Comment }
+// IsBlank reports whether the line is blank or a comment.
+func (l Line) IsBlank() bool { return l.Text == "" || l.Comment }
 
 // File is a text with its outline.
 type File struct {
@@ -68,20 +74,24 @@ type File struct {
 	docs  map[int]string
 }
 
+// Of outlines the file at a path.
+func Of(name string, data []byte) *File { return New(KindOf(name), diff.Split(data)) }
+
 // New outlines raw, which holds the lines of a file.
 func New(kind Kind, raw []string) *File {
 	f := &File{Kind: kind, Raw: raw, Lines: make([]Line, len(raw)), docs: map[int]string{}}
-	var blocks scanner
 	for i, text := range raw {
 		l := &f.Lines[i]
 		l.Text = strings.TrimSpace(text)
 		l.Indent = len(text) - len(strings.TrimLeft(text, " \t"))
 		l.Depth, l.Parent = -1, -1
-		continued := false
-		if kind == Template {
-			continued = blocks.scan(l)
-		}
-		if l.Comment = l.Comment || kind != Prose && strings.HasPrefix(l.Text, "#"); !l.Silent() && !continued && kind != Prose {
+	}
+	if kind == Template {
+		f.scan()
+	}
+	for i := 0; i < len(raw) && kind != Prose; i++ {
+		l := &f.Lines[i]
+		if l.Comment = l.Comment || strings.HasPrefix(l.Text, "#"); !l.IsBlank() && !l.continued {
 			l.read()
 		}
 	}
@@ -92,7 +102,8 @@ func New(kind Kind, raw []string) *File {
 // read finds the depth, key and value of a line.
 func (l *Line) read() {
 	text := l.Text
-	if strings.HasPrefix(text, "{{") && strings.HasSuffix(text, "}}") && !strings.Contains(text, "}}:") || l.Keyword != "" && strings.HasPrefix(text, "{{") {
+	printsNoKey := l.Keyword != "" || strings.HasSuffix(text, "}}") && !strings.Contains(text, "}}:")
+	if strings.HasPrefix(text, "{{") && printsNoKey {
 		if n, ok := indentArgument(text); ok {
 			l.Depth = 2*n + 1
 		}
@@ -130,8 +141,10 @@ func indentArgument(text string) (int, bool) {
 
 // CutComment splits a line before the space and the # that start a YAML comment.
 func CutComment(text string) (code, comment string) {
-	for i := strings.IndexByte(text, '#'); i > 0 && i < len(text); i++ {
-		if text[i] == '#' && text[i-1] == ' ' && strings.Count(text[:i], `"`)%2 == 0 && strings.Count(text[:i], "'")%2 == 0 {
+	inDouble, inSingle := false, false
+	for i := range strings.LastIndexByte(text, '#') + 1 {
+		inDouble, inSingle = inDouble != (text[i] == '"'), inSingle != (text[i] == '\'')
+		if text[i] == '#' && i > 0 && text[i-1] == ' ' && !inDouble && !inSingle {
 			code = strings.TrimRight(text[:i], " ")
 			return code, text[len(code):]
 		}

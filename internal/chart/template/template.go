@@ -26,6 +26,8 @@ type Action struct {
 	Keyword string
 	// Body is the text between the braces, without trim markers and surrounding space.
 	Body string
+	// TrimsBefore and TrimsAfter say that it has a trim marker on that side.
+	TrimsBefore, TrimsAfter bool
 	// Before and After are the innermost blocks above and below the action.
 	Before, After *Block
 }
@@ -120,6 +122,15 @@ func (f *File) Defines() []Define {
 	return defines
 }
 
+// DefineNames returns the names that a template defines.
+func DefineNames(data []byte) []string {
+	var names []string
+	for _, d := range Scan(string(data)).Defines() {
+		names = append(names, d.Name)
+	}
+	return names
+}
+
 // Calls returns the names of the defines that actions call with include or template, each once.
 func Calls(actions []Action) []string {
 	var names []string
@@ -134,6 +145,23 @@ func Calls(actions []Action) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// UsesRoot reports whether one of the actions passes on the dot, or reads one of Helm's objects from it.
+func UsesRoot(actions []Action) bool {
+	for _, a := range actions {
+		for e := range a.Expr().All() {
+			if e.Kind == Dot && (len(e.Fields) == 0 || IsBuiltIn(e.Fields[0])) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsBuiltIn reports whether name is one of the objects that Helm puts at the root.
+func IsBuiltIn(name string) bool {
+	return slices.Contains([]string{"Values", "Release", "Chart", "Capabilities", "Files", "Template", "Subcharts"}, name)
 }
 
 // Mask returns text with mark in place of each action. The line breaks inside an action follow its mark,

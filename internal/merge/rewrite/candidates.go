@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/template"
 )
 
 // maxLine is the longest line that is read as a rewrite.
@@ -103,11 +105,14 @@ func isGroup(text string) bool {
 
 // tokens is a line and the place of each token in it.
 type tokens struct {
-	line string
-	at   [][]int
+	line    string
+	at      [][]int
+	actions []template.Action
 }
 
-func tokenize(line string) tokens { return tokens{line, token.FindAllStringIndex(line, -1)} }
+func tokenize(line string) tokens {
+	return tokens{line, token.FindAllStringIndex(line, -1), template.Scan(line).Actions}
+}
 
 func (t tokens) token(i int) string { return t.line[t.at[i][0]:t.at[i][1]] }
 
@@ -124,6 +129,6 @@ func (t tokens) inAction(i int) bool {
 	if i == 0 {
 		return false
 	}
-	above := t.line[:t.at[i-1][1]]
-	return strings.LastIndex(above, "{{") > strings.LastIndex(above, "}}")
+	gap := t.at[i-1][1]
+	return slices.ContainsFunc(t.actions, func(a template.Action) bool { return a.Start < gap && gap < a.End })
 }

@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,17 +29,15 @@ type Note struct {
 	Detail  string
 }
 
-var rootField = regexp.MustCompile(`(?:^|[^$\w)])(?:\.(?:Values|Release|Chart|Capabilities)\b|\x00)`)
-
 // carrier is the state of one call of [Carry].
 type carrier struct {
 	extend    bool
 	rules     []*Rule
-	templates []*template
+	templates []*source
 	exempt    map[*Rule][]string
 	gained    []*gain
-	newBase   map[*template][]string
-	newTheirs map[*template][]string
+	newBase   map[*source][]string
+	newTheirs map[*source][]string
 	notes     []Note
 }
 
@@ -56,15 +53,15 @@ type gain struct {
 // stand for, so that a three-way merge is left with the rest of the patch. Where
 // upstream dropped a site, Base stays, and the merge stops there.
 func Carry(files []*File, stated []*Rule, extend bool) []Note {
-	c := &carrier{extend: extend, exempt: map[*Rule][]string{}, newBase: map[*template][]string{}, newTheirs: map[*template][]string{}}
+	c := &carrier{extend: extend, exempt: map[*Rule][]string{}, newBase: map[*source][]string{}, newTheirs: map[*source][]string{}}
 	var changedText strings.Builder
 	for _, f := range files {
-		c.templates = append(c.templates, newTemplate(f))
+		c.templates = append(c.templates, newSource(f))
 	}
-	if len(stated) == 0 && !slices.ContainsFunc(c.templates, func(t *template) bool { return t.patched && len(t.Base) > 0 }) {
+	if len(stated) == 0 && !slices.ContainsFunc(c.templates, func(t *source) bool { return t.patched && len(t.Base) > 0 }) {
 		return nil
 	}
-	bumped := slices.DeleteFunc(slices.Clone(c.templates), func(t *template) bool { return !t.bumped })
+	bumped := slices.DeleteFunc(slices.Clone(c.templates), func(t *source) bool { return !t.bumped })
 	if len(bumped) == 0 {
 		return nil
 	}
@@ -94,7 +91,7 @@ func Carry(files []*File, stated []*Rule, extend bool) []Note {
 }
 
 // hits returns the sites in a line of t that may be rewritten.
-func (c *carrier) hits(t *template, f *outline.File, i int) []hit {
+func (c *carrier) hits(t *source, f *outline.File, i int) []hit {
 	var rules []*Rule
 	for _, r := range c.rules {
 		if r.proven && (r.stated || r.ext == path.Ext(t.Path)) && strings.Contains(f.Raw[i], r.anchor) {
@@ -103,7 +100,7 @@ func (c *carrier) hits(t *template, f *outline.File, i int) []hit {
 	}
 	return slices.DeleteFunc(claim(rules, f.Raw[i]), func(h hit) bool {
 		// Inside with, range or define, only the site itself can show that the dot is the root.
-		lost := (f.Lines[i].Scopes > 0 || f.Lines[i].Define != "") && outline.UsesRoot("{{ "+h.rule.to+" ") && !rootField.MatchString(h.rule.from)
+		lost := (f.Lines[i].Scopes > 0 || f.Lines[i].Define != "") && h.rule.needsRoot
 		// What the patch puts at the start of a value, such as a registry, would land in its middle.
 		inside := h.rule.leads && !h.leads(f.Raw[i]) || h.rule.ends && !h.ends(f.Raw[i])
 		return h.partial || inside || lost && f != t.base() || c.isHelper(h.rule, f.Lines[i])
@@ -125,7 +122,7 @@ func (c *carrier) isHelper(r *Rule, l outline.Line) bool {
 	return slices.Contains(c.exempt[r], l.Define)
 }
 
-func (c *carrier) findGains(t *template) {
+func (c *carrier) findGains(t *source) {
 	for _, e := range t.toTheirs().Edits {
 		for j := e.B0; j < e.B1; j++ {
 			if hits := c.hits(t, t.theirs(), j); len(hits) > 0 && (!e.Paired || len(c.hits(t, t.base(), e.A0)) == 0) {
@@ -136,7 +133,7 @@ func (c *carrier) findGains(t *template) {
 }
 
 // follow rewrites the old sites that upstream changed, moved or touched.
-func (c *carrier) follow(t *template) {
+func (c *carrier) follow(t *source) {
 	done := 0
 	for _, e := range t.toTheirs().Edits {
 		for i := max(e.A0-1, done); i < min(e.A1+1, len(t.base().Raw)); i++ {
@@ -146,7 +143,7 @@ func (c *carrier) follow(t *template) {
 	}
 }
 
-func (c *carrier) followLine(t *template, i int) {
+func (c *carrier) followLine(t *source, i int) {
 	text, hits := t.base().Raw[i], c.hits(t, t.base(), i)
 	ours, _ := t.ourLine(i)
 	if len(hits) == 0 || !madeIn(ours, text, hits) {
@@ -196,7 +193,7 @@ func covers(now, before []hit) bool {
 
 // movedTo returns the new line that the sites of line i went to: one with the
 // same sites in the same file, or else one that heads the same block in another.
-func (c *carrier) movedTo(t *template, i int, hits []hit) *gain {
+func (c *carrier) movedTo(t *source, i int, hits []hit) *gain {
 	var elsewhere *gain
 	for _, g := range c.gained {
 		switch {
@@ -232,7 +229,7 @@ func (c *carrier) setTheirs(at lineRef, text string, outcome Outcome, message st
 
 // commit replaces the bytes of t, unless the rewrites break a template that parsed.
 // A variable that the patch declares elsewhere can do that. Its sites are then gaps.
-func (c *carrier) commit(t *template) {
+func (c *carrier) commit(t *source) {
 	if lines := c.newTheirs[t]; lines != nil {
 		data := []byte(strings.Join(lines, ""))
 		if outline.Check(outline.Template, data) != nil && outline.Check(outline.Template, t.Theirs) == nil {

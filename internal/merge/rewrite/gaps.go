@@ -25,7 +25,7 @@ func features(l outline.Line) []string {
 
 // habits counts the lines with each feature of which the patch leaves no line
 // alone. It looks only at features in upstream's changed text.
-func habits(templates []*template, changedText string) map[string]int {
+func habits(templates []*source, changedText string) map[string]int {
 	counts := map[string]int{}
 	for _, t := range templates {
 		for _, e := range t.ourEdits() {
@@ -49,8 +49,8 @@ func habits(templates []*template, changedText string) map[string]int {
 }
 
 // spared reports whether a line with feature passes through the patch unchanged.
-func spared(templates []*template, feature string) bool {
-	return slices.ContainsFunc(templates, func(t *template) bool {
+func spared(templates []*source, feature string) bool {
+	return slices.ContainsFunc(templates, func(t *source) bool {
 		return slices.ContainsFunc(t.linesWith(feature), func(i int) bool {
 			ours, _ := t.ourLine(i)
 			return strings.TrimSpace(ours) == t.base().Lines[i].Text && slices.Contains(features(t.base().Lines[i]), feature)
@@ -59,7 +59,7 @@ func spared(templates []*template, feature string) bool {
 }
 
 // findGaps notes upstream's new lines that the patch would probably have changed, and that were left alone.
-func (c *carrier) findGaps(t *template, habits map[string]int) {
+func (c *carrier) findGaps(t *source, habits map[string]int) {
 	old := map[string]int{}
 	for _, e := range t.toTheirs().Edits {
 		for i := e.A0; i < e.A1; i++ {
@@ -71,7 +71,7 @@ func (c *carrier) findGaps(t *template, habits map[string]int) {
 	for _, e := range t.toTheirs().Edits {
 		for j := e.B0; j < e.B1; j++ {
 			l, text := t.theirs().Lines[j], t.theirs().Raw[j]
-			if old[l.Text]--; old[l.Text] >= 0 || l.Silent() {
+			if old[l.Text]--; old[l.Text] >= 0 || l.IsBlank() {
 				continue // it only moved, and the patch left it alone before
 			}
 			var was outline.Line
@@ -96,7 +96,7 @@ func (c *carrier) findGaps(t *template, habits map[string]int) {
 
 // missedRule describes a site in text that the line did not have before. Once a
 // line is rewritten, only a stated rule can have a site left in it.
-func (c *carrier) missedRule(t *template, l outline.Line, text, before string, rewritten bool) (message, detail string) {
+func (c *carrier) missedRule(t *source, l outline.Line, text, before string, rewritten bool) (message, detail string) {
 	for _, r := range c.rules {
 		hits := r.find(text)
 		if len(hits) == 0 || rewritten && !r.stated || len(r.find(before)) > 0 || c.isHelper(r, l) {

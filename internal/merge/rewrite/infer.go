@@ -12,7 +12,7 @@ const minSites = 3
 
 // lineRef is a line of an old template.
 type lineRef struct {
-	file *template
+	file *source
 	line int
 }
 
@@ -33,7 +33,7 @@ type candidate struct {
 
 // infer returns the rules that the patch shows, those to try first at the front.
 // It skips a guess from one line that is of no use for upstream's changed text.
-func infer(templates []*template, changedText string) []*Rule {
+func infer(templates []*source, changedText string) []*Rule {
 	type key struct {
 		guess
 		ext string
@@ -56,14 +56,14 @@ func infer(templates []*template, changedText string) []*Rule {
 	var candidates []*candidate
 	for _, k := range order {
 		if count[k] > 1 || strings.Contains(changedText, anchor(k.from)) {
-			candidates = append(candidates, survey(inferred(k.from, k.to, k.ext), templates))
+			candidates = append(candidates, findSites(inferred(k.from, k.to, k.ext), templates))
 		}
 	}
 	return choose(candidates)
 }
 
-// survey finds the sites of r. Those in comments or in deleted lines count neither way.
-func survey(r *Rule, templates []*template) *candidate {
+// findSites finds the sites of r. Those in comments or in deleted lines count neither way.
+func findSites(r *Rule, templates []*source) *candidate {
 	c := &candidate{Rule: r}
 	r.leads, r.ends = strings.Contains(r.from, "{{"), keyed.MatchString(r.from)
 	for _, t := range templates {

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/template"
 )
 
 // hole stands in a pattern for a path below .Values, the same one wherever it occurs.
@@ -29,13 +31,17 @@ type Rule struct {
 	ext           string // the kind of template that holds the evidence
 	made, missed  int    // sites in the old templates
 	proven        bool
+	needsRoot     bool // only its replacement reads the root from the dot
 	leads         bool // it matches whole actions, and always the first of its line
 	ends          bool // it matches a key, and always all of its value
 }
 
 // Stated returns the rule that replaces the text from with to in every kind of template.
 func Stated(from, to string) *Rule {
-	return &Rule{from: from, to: to, before: literal(from), after: literal(to), anchor: from, stated: true, proven: true}
+	return &Rule{
+		from: from, to: to, before: literal(from), after: literal(to), anchor: from,
+		needsRoot: needsRoot(from, to), stated: true, proven: true,
+	}
 }
 
 func literal(text string) *regexp.Regexp {
@@ -43,7 +49,14 @@ func literal(text string) *regexp.Regexp {
 }
 
 func inferred(from, to, ext string) *Rule {
-	return &Rule{from: from, to: to, ext: ext, before: pattern(from), after: pattern(to), anchor: anchor(from)}
+	return &Rule{
+		from: from, to: to, before: pattern(from), after: pattern(to), anchor: anchor(from),
+		needsRoot: needsRoot(from, to), ext: ext,
+	}
+}
+
+func needsRoot(from, to string) bool {
+	return template.UsesRoot(actionsOf(to)) && !template.UsesRoot(actionsOf(from))
 }
 
 // pattern matches the tokens of text with any spacing.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -25,13 +26,13 @@ func (b *bump) goneNames() gone {
 		}
 	}
 	for _, name := range tree.Changed(b.base, b.upstream) {
-		for _, define := range outline.Defines(b.base[name].Data) {
+		for _, define := range template.DefineNames(b.base[name].Data) {
 			g.defines[define] = true
 		}
 	}
 	for name, file := range b.result {
 		if len(g.defines) > 0 && outline.KindOf(name) == outline.Template {
-			for _, define := range outline.Defines(file.Data) {
+			for _, define := range template.DefineNames(file.Data) {
 				delete(g.defines, define)
 			}
 		}
@@ -50,7 +51,7 @@ func (g gone) usedBy(f patched, i int) *Warning {
 			Fix: "use what replaces it, and capture the edit", Detail: diff.Show(nil, f.Raw[i:i+1]),
 		}
 	}
-	for _, name := range outline.Calls(f.Raw[i]) {
+	for _, name := range template.Calls(f.Lines[i].Actions) {
 		if g.defines[name] {
 			return warn("the define " + name)
 		}

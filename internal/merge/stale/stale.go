@@ -70,7 +70,7 @@ func Find(base, upstream, result tree.Tree, version versions.Move) []Warning {
 		for _, e := range f.Edits {
 			for i := e.B0; i < e.B1; i++ {
 				w := cmp.Or(b.oldVersion(f, i), images[i], gone.usedBy(f, i))
-				if w != nil && !f.Lines[i].Silent() {
+				if w != nil && !f.Lines[i].IsBlank() {
 					w.Path, w.Line = f.path, i+1
 					warnings = append(warnings, *w)
 				}

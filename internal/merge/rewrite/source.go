@@ -3,9 +3,11 @@ package rewrite
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
@@ -16,19 +18,19 @@ type File struct {
 	Base, Ours, Theirs []byte
 }
 
-// template is a File whose outlines and alignments are made when first needed.
-type template struct {
+// source is a File whose outlines and alignments are made when first needed.
+type source struct {
 	*File
 	base, ours, theirs func() *outline.File
 	toOurs, toTheirs   func() outline.Alignment
 	patched, bumped    bool
 }
 
-func newTemplate(f *File) *template {
+func newSource(f *File) *source {
 	lazy := func(data []byte) func() *outline.File {
 		return sync.OnceValue(func() *outline.File { return outlineOf(data) })
 	}
-	t := &template{
+	t := &source{
 		File: f, base: lazy(f.Base), ours: lazy(f.Ours), theirs: lazy(f.Theirs),
 		patched: !bytes.Equal(f.Base, f.Ours), bumped: !bytes.Equal(f.Base, f.Theirs),
 	}
@@ -39,7 +41,7 @@ func newTemplate(f *File) *template {
 
 func outlineOf(data []byte) *outline.File { return outline.New(outline.Template, diff.Split(data)) }
 
-func (t *template) ourEdits() []outline.Edit {
+func (t *source) ourEdits() []outline.Edit {
 	if !t.patched {
 		return nil
 	}
@@ -48,7 +50,7 @@ func (t *template) ourEdits() []outline.Edit {
 
 // ourLine returns what the patch makes of line i of the base. The text is empty
 // where the line is one of several that it replaces, and kept is false where it just deletes it.
-func (t *template) ourLine(i int) (text string, kept bool) {
+func (t *source) ourLine(i int) (text string, kept bool) {
 	edits := t.ourEdits()
 	n, _ := slices.BinarySearchFunc(edits, i+1, func(e outline.Edit, end int) int { return e.A1 - end })
 	if n == len(edits) || edits[n].A0 > i {
@@ -62,7 +64,7 @@ func (t *template) ourLine(i int) (text string, kept bool) {
 }
 
 // linesWith returns the lines of the base that hold text.
-func (t *template) linesWith(text string) []int {
+func (t *source) linesWith(text string) []int {
 	var found []int
 	line := 0
 	for rest := t.Base; ; line++ {
@@ -76,22 +78,26 @@ func (t *template) linesWith(text string) []int {
 	}
 }
 
+// actionsOf scans one side of a rule, which is either text with actions or a part of one action.
+func actionsOf(text string) []template.Action {
+	if text = strings.ReplaceAll(text, hole, ".Values.x"); !strings.Contains(text, "{{") {
+		text = "{{ " + text + " }}"
+	}
+	return template.Scan(text).Actions
+}
+
 // helpers returns the defines that text calls, directly or through others in the given templates.
 func helpers(text string, templates [][]byte) []string {
-	names := outline.Calls(text)
+	names := template.Calls(actionsOf(text))
 	for i := 0; i < len(names); i++ {
 		for _, data := range templates {
-			if !bytes.Contains(data, []byte("define \""+names[i]+"\"")) {
+			if !bytes.Contains(data, []byte(names[i])) {
 				continue
 			}
-			for _, l := range outlineOf(data).Lines {
-				if l.Define != names[i] {
-					continue
-				}
-				for _, name := range outline.Calls(l.Text) {
-					if !slices.Contains(names, name) {
-						names = append(names, name)
-					}
+			for _, d := range template.Scan(string(data)).Defines() {
+				if d.Name == names[i] {
+					isKnown := func(name string) bool { return slices.Contains(names, name) }
+					names = append(names, slices.DeleteFunc(template.Calls(d.Actions), isKnown)...)
 				}
 			}
 		}
