@@ -1,24 +1,31 @@
 package check
 
 import (
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
+	chart3 "helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/pkg/tree"
 )
 
-// subject is one chart with all its renders.
+// subject is one chart with all its renders, or one entry of manifests.
 type subject struct {
 	pass    *Pass
 	fsys    fs.FS
 	cfg     *config.Config
 	chart   *config.Chart
 	results []*render.Result
-	// source is nil where the chart does not load; then only the render check runs.
-	source *render.Source
+	// source is nil for manifests, and where no Helm loads the chart; then only the render check runs.
+	source *helm3Source
 }
 
 // subjects groups the renders by their chart.
@@ -27,47 +34,109 @@ func (p *Pass) subjects() []*subject {
 	results := p.Renders()
 	for i, r := range results {
 		if i == 0 || r.Chart != results[i-1].Chart {
-			all = append(all, &subject{pass: p, fsys: p.Files, cfg: p.Config, chart: r.Chart, source: r.Source})
+			all = append(all, &subject{pass: p, fsys: p.Files, cfg: p.Config, chart: r.Chart})
 		}
 		last := all[len(all)-1]
-		last.results = append(last.results, r)
+		if last.results = append(last.results, r); r.Source != nil && last.source == nil {
+			last.source = &helm3Source{r.Source.Files, sync.OnceValue(func() *chart3.Chart { return loadHelm3(r.Source) })()}
+		}
 	}
 	return all
 }
 
-// eachChart makes a run function of a check of one chart. It skips charts that do not load.
+// eachChart makes a run function of a check of one Helm chart. It skips charts that do not load.
 func eachChart(check func(*subject) []finding.Finding) func(*Pass) []finding.Finding {
 	return func(p *Pass) []finding.Finding {
 		return inParallel(slices.DeleteFunc(p.subjects(), func(s *subject) bool { return s.source == nil }), check)
 	}
 }
 
-// inRenders runs check on each render and merges equal findings. One that the
-// default render does not have names the profiles that have it.
+// eachChartOrManifests is eachChart for a check that needs only objects. There, s.source is nil for manifests.
+func eachChartOrManifests(check func(*subject) []finding.Finding) func(*Pass) []finding.Finding {
+	return func(p *Pass) []finding.Finding {
+		unloaded := func(s *subject) bool { return s.source == nil && !s.results[0].Kubectl() }
+		return inParallel(slices.DeleteFunc(p.subjects(), unloaded), check)
+	}
+}
+
+// inRenders runs check on each render and merges equal findings.
 func (s *subject) inRenders(check func(*render.Result) []finding.Finding) []finding.Finding {
+	return mergeFindings(s.results, check)
+}
+
+// mergeFindings runs check on renders of one chart, and gives each finding once. One that the default
+// render does not have names the profiles that have it, and one that holds under one of two Helms names that.
+func mergeFindings(results []*render.Result, check func(*render.Result) []finding.Finding) []finding.Finding {
 	var merged []finding.Finding
-	profiles := map[finding.Finding][]string{}
-	for _, r := range s.results {
+	holdsIn := map[finding.Finding][]*render.Result{}
+	for _, r := range results {
 		for _, f := range check(r) {
-			if profiles[f] == nil {
+			if holdsIn[f] == nil {
 				merged = append(merged, f)
 			}
-			profiles[f] = append(profiles[f], r.Name())
+			holdsIn[f] = append(holdsIn[f], r)
 		}
 	}
 	for i, f := range merged {
-		switch names := slices.Compact(profiles[f]); {
-		case slices.Contains(names, config.DefaultProfile):
-		case len(names) == 1:
-			merged[i].Message += " (profile " + names[0] + ")"
-		default:
-			merged[i].Message += " (profiles " + strings.Join(names, ", ") + ")"
-		}
+		merged[i].Message += whichRenders(holdsIn[f])
 	}
 	return merged
+}
+
+// whichRenders returns the end of a message that holds in these renders of one chart, as in " (profile ha, Helm 4)".
+func whichRenders(results []*render.Result) string {
+	var parts, profiles []string
+	oneHelm := len(results[0].Chart.Helms()) > 1
+	for _, r := range results {
+		profiles, oneHelm = append(profiles, r.Name()), oneHelm && r.Helm == results[0].Helm
+	}
+	switch profiles = slices.Compact(profiles); {
+	case slices.Contains(profiles, config.DefaultProfile):
+	case len(profiles) == 1:
+		parts = append(parts, "profile "+profiles[0])
+	default:
+		parts = append(parts, "profiles "+strings.Join(profiles, ", "))
+	}
+	if oneHelm {
+		parts = append(parts, fmt.Sprintf("Helm %d", results[0].Helm))
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}
+
+// underEachHelm is inRenders for what no profile changes: it runs check on one render of each Helm that loads the chart.
+func (s *subject) underEachHelm(check func(*render.Result) []finding.Finding) []finding.Finding {
+	first := s.results[:len(s.chart.Helms())]
+	return mergeFindings(first, func(r *render.Result) []finding.Finding {
+		if r.Source == nil {
+			return nil
+		}
+		return check(r)
+	})
 }
 
 // about starts a finding at the template of an object, as near to the field as it can.
 func about(o *render.Object, message, fix string, field ...string) finding.Finding {
 	return finding.Finding{File: o.File, Line: o.Line(field...), Subject: o.Name, Message: o.String() + " " + message, Fix: fix}
+}
+
+// helm3Source is the chart as unused.go still reads it.
+type helm3Source struct {
+	Files tree.Tree
+	Chart *chart3.Chart
+}
+
+func loadHelm3(c *chart.Chart) *chart3.Chart {
+	var files []*loader.BufferedFile
+	for name, file := range c.OwnFiles() {
+		files = append(files, &loader.BufferedFile{Name: name, Data: file.Data})
+	}
+	loaded, _ := loader.LoadFiles(files)
+	subcharts, _ := c.Subcharts()
+	for _, sub := range subcharts {
+		loaded.AddDependency(loadHelm3(sub))
+	}
+	return loaded
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ func crdSizeCheck() Check {
 		Summary: "CRDs fit client-side kubectl apply",
 		Help: "Client-side kubectl apply stores the object in an annotation of at most 256 KiB. " +
 			"Install the CRD with Helm or `kubectl apply --server-side`.",
-		Run: eachChart((*subject).crdSize),
+		Run: eachChartOrManifests((*subject).crdSize),
 	}
 }
 
@@ -29,26 +30,44 @@ const (
 )
 
 // crdSize reports each CRD once, at its largest: profiles often differ by an annotation.
+// A render that kubectl applies counts before those that Helm installs.
 func (s *subject) crdSize() []finding.Finding {
-	var found []finding.Finding
-	largest, sizes, measured := map[string]*render.Object{}, map[string]int{}, map[string]bool{}
+	type oversize struct {
+		finding finding.Finding
+		size    int
+		kubectl bool
+	}
+	largest, sizes := map[string]oversize{}, map[string]int{}
 	for _, r := range s.results {
 		for _, o := range r.Objects {
-			if !o.IsCRD() || measured[o.Text] || !mayBeLarge(o.Text) {
+			if !o.IsCRD() || !mayBeLarge(o.Text) {
 				continue
 			}
-			measured[o.Text] = true
-			if size := appliedSize(o); size > max(annotationLimit, sizes[o.Name]) {
-				largest[o.Name], sizes[o.Name] = o, size
+			if sizes[o.Text] == 0 {
+				sizes[o.Text] = appliedSize(o)
+			}
+			size, kubectl, known := sizes[o.Text], r.Kubectl() || r.Output() != "", largest[o.Name]
+			if size > annotationLimit && (kubectl && !known.kubectl || kubectl == known.kubectl && size > known.size) {
+				largest[o.Name] = oversize{crdTooLarge(r, o, size), size, kubectl}
 			}
 		}
 	}
-	for name, o := range largest {
-		message := fmt.Sprintf("needs %s bytes of annotations under client-side kubectl apply, and the limit is %s", thousands(sizes[name]), thousands(annotationLimit))
-		fix := fmt.Sprintf("install it with Helm or `kubectl apply --server-side`, and excuse it with `checks: {crd-size: {ignore: [%s]}}`", name)
-		found = append(found, about(o, message, fix))
+	var found []finding.Finding
+	for _, crd := range largest {
+		found = append(found, crd.finding)
 	}
 	return found
+}
+
+func crdTooLarge(r *render.Result, o *render.Object, size int) finding.Finding {
+	message := fmt.Sprintf("needs %s bytes of annotations under client-side kubectl apply, and the limit is %s",
+		thousands(size), thousands(annotationLimit))
+	fix := "install it with Helm or `kubectl apply --server-side`"
+	if r.Kubectl() || r.Output() != "" {
+		message += fmt.Sprintf(", so a plain `kubectl apply` of %s fails", cmp.Or(r.Output(), r.Chart.Path))
+		fix = "tell users to run `kubectl apply --server-side`"
+	}
+	return about(o, message, fmt.Sprintf("%s, and excuse it with `checks: {crd-size: {ignore: [%s]}}`", fix, o.Name))
 }
 
 // mayBeLarge is false where the text alone shows that the CRD fits. An anchor lets it grow without bound.

@@ -14,7 +14,7 @@ func expectCheck() Check {
 		Summary: "Rendered objects meet the expect rules",
 		Help: "An object breaks a rule in chartkit.yaml, or a rule matches nothing. " +
 			"Change the template, its values or the rule.",
-		Run: eachChart((*subject).expect),
+		Run: eachChartOrManifests((*subject).expect),
 	}
 }
 

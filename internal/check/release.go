@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart/loader"
-	"helm.sh/helm/v3/pkg/release"
-
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/helm"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
@@ -39,7 +38,7 @@ const (
 
 // releaseSize reports the files that Helm refuses to load, and the largest release.
 func (s *subject) releaseSize() []finding.Finding {
-	found := s.oversizeFiles()
+	found := s.underEachHelm(oversizeFiles)
 	var worst *render.Result
 	most, quick := nearLimit, newCompressor(gzip.BestSpeed)
 	bulk := func(r *render.Result) (n int) {
@@ -49,8 +48,9 @@ func (s *subject) releaseSize() []finding.Finding {
 		return n
 	}
 	// The bulkiest goes first: if it is over the limit, the others need not be measured.
-	for _, r := range slices.SortedStableFunc(slices.Values(s.results), func(a, b *render.Result) int { return cmp.Compare(bulk(b), bulk(a)) }) {
-		if most > secretLimit || r.Err != nil || isLibrary(r.Merged) || surelyFits(parts(r), quick) {
+	bulkiest := func(a, b *render.Result) int { return cmp.Compare(bulk(b), bulk(a)) }
+	for _, r := range slices.SortedStableFunc(slices.Values(s.results), bulkiest) {
+		if most > secretLimit || r.Err != nil || r.Source.Library || surelyFits(r, quick) {
 			continue
 		}
 		// Helm's own level is many times slower, and only gives a smaller size.
@@ -68,67 +68,48 @@ func (s *subject) releaseSize() []finding.Finding {
 	return found
 }
 
-func (s *subject) oversizeFiles() []finding.Finding {
+// oversizeFiles reports what the render's Helm refuses to load, also inside the archives of subcharts.
+func oversizeFiles(r *render.Result) []finding.Finding {
 	var found []finding.Finding
-	total := 0
-	for name, file := range s.source.Files {
-		if total += len(file.Data); int64(len(file.Data)) > loader.MaxDecompressedFileSize {
-			found = append(found, finding.Finding{
-				File: path.Join(s.chart.Path, name), Fix: "split the file, or list it in .helmignore",
-				Message: fmt.Sprintf("the file has %s bytes, and Helm loads none over %s", thousands(len(file.Data)), thousands(int(loader.MaxDecompressedFileSize))),
-			})
+	limits, total := helm.Version(r.Helm).SizeLimits(), 0
+	for _, c := range r.Source.All() {
+		for name, file := range c.OwnFiles() {
+			size := len(file.Data)
+			if total += size; limits.File > 0 && size > limits.File {
+				found = append(found, finding.FromError("", "", "", c.Problem(name, 0,
+					fmt.Sprintf("the file has %s bytes, and Helm loads none over %s", thousands(size), thousands(limits.File)),
+					"split the file, or list it in .helmignore"))...)
+			}
 		}
 	}
-	if int64(total) > loader.MaxDecompressedChartSize {
+	if total > limits.Chart {
 		found = append(found, finding.Finding{
-			File: path.Join(s.chart.Path, "Chart.yaml"), Fix: "list the files that the chart does not need in .helmignore",
-			Message: fmt.Sprintf("the chart has %s bytes, and Helm unpacks none over %s", thousands(total), thousands(int(loader.MaxDecompressedChartSize))),
+			File:    r.Source.Path(chart.MetadataFile),
+			Message: fmt.Sprintf("the chart has %s bytes, and Helm unpacks none over %s", thousands(total), thousands(limits.Chart)),
+			Fix:     "list the files that the chart does not need in .helmignore",
 		})
 	}
 	return found
 }
 
-// part is a piece of a release, and the file that it comes from.
-type part struct {
-	file, text string
-}
-
-// parts returns the bulk of a release: the top chart's own files, which JSON holds
-// as base64, the values, and all that is rendered.
-func parts(r *render.Result) []part {
-	file := func(name string) string { return path.Join(r.Chart.Path, name) }
-	all := []part{
-		{file("Chart.yaml"), manifest.JSON([]any{r.Merged.Metadata, r.Merged.Lock})},
-		{file("values.yaml"), manifest.JSON([]any{r.Merged.Values, r.Overrides})},
-		{file("values.schema.json"), base64.StdEncoding.EncodeToString(r.Merged.Schema)},
-		{file("templates/NOTES.txt"), r.Notes},
-	}
-	for _, f := range slices.Concat(r.Merged.Templates, r.Merged.Files) {
-		all = append(all, part{file(f.Name), f.Name + base64.StdEncoding.EncodeToString(f.Data)})
-	}
-	for _, o := range r.Objects {
-		if o.Static {
-			continue
-		}
-		for _, section := range manifest.Sections(o.Text) {
-			all = append(all, part{o.File, section})
-		}
-	}
-	return all
-}
-
 // surelyFits spares most charts the slow compression that Helm uses. A part takes no
 // more room than its text, nor than its text compressed quickly and alone; the
 // largest are compressed until that sum fits, with a margin for escapes and headers.
-func surelyFits(parts []part, quick *compressor) bool {
+func surelyFits(r *render.Result, quick *compressor) bool {
 	const budget, header = nearLimit * 3 / 4 * 9 / 10, 32
-	bound := 0
-	for _, p := range parts {
-		bound += len(p.text) + header
+	parts := []string{manifest.JSON(r.Merged.Stored), manifest.JSON(r.Overrides), r.Notes}
+	for _, o := range r.Objects {
+		if !o.Static {
+			parts = append(parts, manifest.Sections(o.Text)...)
+		}
 	}
-	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(len(b.text), len(a.text)) })
+	bound := 0
+	for _, part := range parts {
+		bound += len(part) + header
+	}
+	slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	for i := 0; i < len(parts) && bound > budget; i++ {
-		bound += quick.size(parts[i].text) - len(parts[i].text)
+		bound += quick.size(parts[i]) - len(parts[i])
 	}
 	return bound <= budget
 }
@@ -140,35 +121,51 @@ func secretSize(encoded string, level int) int {
 
 // encodeRelease returns the JSON that Helm would store.
 func encodeRelease(r *render.Result) string {
-	rel := &release.Release{Name: r.Release, Namespace: r.Namespace, Chart: r.Merged, Config: r.Overrides, Info: &release.Info{Notes: r.Notes}}
+	var hooks []map[string]string
 	var text strings.Builder
 	byKind := func(a, b *render.Object) int { return cmp.Compare(a.Kind, b.Kind) }
 	for _, o := range slices.SortedStableFunc(slices.Values(r.Objects), byKind) {
-		source := path.Join(r.Merged.Name(), strings.TrimPrefix(o.File, r.Chart.Path+"/"), o.Member)
+		source := path.Join(r.Source.Name, strings.TrimPrefix(o.File, r.Chart.Path+"/"), o.Member)
 		if len(o.Hooks()) > 0 {
-			rel.Hooks = append(rel.Hooks, &release.Hook{Name: o.Name, Kind: o.Kind, Path: source, Manifest: o.Text})
+			hooks = append(hooks, map[string]string{"name": o.Name, "kind": o.Kind, "path": source, "manifest": o.Text})
 		} else if !o.Static {
 			fmt.Fprintf(&text, "---\n# Source: %s\n%s\n", source, o.Text)
 		}
 	}
-	rel.Manifest = text.String()
-	return manifest.JSON(rel)
+	return manifest.JSON(map[string]any{
+		"name": r.Release, "namespace": r.Namespace, "info": map[string]string{"notes": r.Notes},
+		"chart": r.Merged.Stored, "config": r.Overrides, "manifest": text.String(), "hooks": hooks,
+	})
 }
 
 // tooLarge shares the size out among the files by what each takes when compressed alone.
 func (s *subject) tooLarge(r *render.Result, size int, quick *compressor) finding.Finding {
 	weights, total := map[string]int{}, 0
-	for _, p := range parts(r) {
-		weights[p.file] += quick.size(p.text)
-		total += quick.size(p.text)
+	weigh := func(file, text string) {
+		weights[file] += quick.size(text)
+		total += quick.size(text)
 	}
-	files := slices.SortedFunc(maps.Keys(weights), func(a, b string) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
+	// A release holds the top chart's own files in base64, its values as JSON, and the rendered objects.
+	for name, file := range r.Source.OwnFiles() {
+		if name != chart.ValuesFile {
+			weigh(r.Source.Path(name), base64.StdEncoding.EncodeToString(file.Data))
+		}
+	}
+	weigh(r.Source.Path(chart.ValuesFile), manifest.JSON(r.Values))
+	for _, o := range r.Objects {
+		if !o.Static {
+			weigh(o.File, o.Text)
+		}
+	}
+	files := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
+		return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b))
+	})
 	var lines []string
 	for _, file := range files[:min(len(files), maxContributors)] {
 		lines = append(lines, fmt.Sprintf("%6s kB  %s", thousands(weights[file]*(size/1000)/total), file))
 	}
 	f := finding.Finding{
-		File: path.Join(s.chart.Path, "Chart.yaml"), Subject: r.Merged.Name(), Detail: strings.Join(lines, "\n"),
+		File: path.Join(s.chart.Path, "Chart.yaml"), Subject: r.Source.Name, Detail: strings.Join(lines, "\n"),
 		Fix: "list unneeded files in .helmignore, or move large ones into a subchart, whose sources the release leaves out",
 	}
 	room := thousands(max(size-secretLimit, 0)) + " over"

@@ -2,9 +2,9 @@ package check
 
 import (
 	"fmt"
-	"path"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
@@ -22,7 +22,7 @@ func renderCheck() Check {
 
 func (s *subject) render() []finding.Finding {
 	return s.inRenders(func(r *render.Result) []finding.Finding {
-		found := finding.FromError(finding.Render, path.Join(s.chart.Path, "Chart.yaml"), "run the command again", r.Err)
+		found := finding.FromError(finding.Render, config.FileName, "run the command again", r.Err)
 		for _, o := range r.Objects {
 			found = append(found, malformed(o)...)
 		}
@@ -34,7 +34,8 @@ func (s *subject) render() []finding.Finding {
 func malformed(o *render.Object) []finding.Finding {
 	var found []finding.Finding
 	for _, key := range o.Repeated {
-		found = append(found, about(o, fmt.Sprintf("has the key %s twice", key), "write it once; if a line with --- is missing, add it", key...))
+		found = append(found, about(o, fmt.Sprintf("has the key %s twice", key),
+			"write it once; if a line with --- is missing, add it", key...))
 	}
 	missing := ""
 	switch {
@@ -58,8 +59,9 @@ func duplicates(r *render.Result) []finding.Finding {
 			continue
 		}
 		id := o.ID(r.Namespace)
-		if i := slices.IndexFunc(seen[id], func(first *render.Object) bool { return collide(first, o) }); i >= 0 {
-			found = append(found, about(o, "is rendered twice, here and by "+seen[id][i].File, "give each its own name, or turn one off", "metadata", "name"))
+		if i := slices.IndexFunc(seen[id], func(first *render.Object) bool { return r.Kubectl() || collide(first, o) }); i >= 0 {
+			found = append(found, about(o, "is rendered twice, here and by "+seen[id][i].File,
+				"give each its own name, or turn one off", "metadata", "name"))
 		}
 		seen[id] = append(seen[id], o)
 	}

@@ -50,7 +50,7 @@ func TestReleaseSize(t *testing.T) {
 	rendertest.Want(t, over, "release-size app/Chart.yaml: …over the limit of 1,048,576; the largest part is app/templates/a.yaml")
 	near := verify(t, subchart+"-- app/charts/sub/templates/a.yaml --\n"+configMap+"data: {a: "+noise(1_000_000)+"}")
 	rendertest.Want(t, near, "only 4…under the limit")
-	if t.Failed() || over[0].Severity != "" || near[0].Severity != finding.Warning || !strings.Contains(over[0].Detail, "kB  app/templates/a.yaml") {
+	if t.Failed() || over[0].Severity != finding.Error || near[0].Severity != finding.Warning || !strings.Contains(over[0].Detail, "kB  app/templates/a.yaml") {
 		t.Errorf("got %+v and %+v", over, near)
 	}
 }
@@ -61,7 +61,7 @@ func TestQuickBoundNeverHidesALargeRelease(t *testing.T) {
 		for _, file := range []string{"app/a.txt", "app/templates/a.yaml", "app/values.yaml"} {
 			fsys, cfg := rendertest.Project(t, "-- "+file+" --\na: "+noise(size))
 			r := render.All(t.Context(), fsys, cfg)[0]
-			if surelyFits(parts(r), newCompressor(gzip.BestSpeed)) {
+			if surelyFits(r, newCompressor(gzip.BestSpeed)) {
 				if passed++; secretSize(encodeRelease(r), gzip.BestCompression) > nearLimit {
 					t.Errorf("%d bytes in %s passed", size, file)
 				}

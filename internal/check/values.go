@@ -8,12 +8,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
-	"helm.sh/helm/v3/pkg/chart"
-
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/helm"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/pkg/schema"
 )
 
@@ -26,8 +28,6 @@ func valuesCheck() Check {
 	}
 }
 
-const schemaFile = "values.schema.json"
-
 // values validates what Helm would: the merged values against the chart's schema,
 // and each enabled subchart's share against its own.
 func (s *subject) values() []finding.Finding {
@@ -36,13 +36,14 @@ func (s *subject) values() []finding.Finding {
 		if r.Merged == nil {
 			return nil
 		}
-		return v.validate(r.Merged, r.Values, func() []layer { return s.profileLayers(r.Profile) })
+		return v.validate(r.Helm, r.Merged, func() []layer { return s.profileLayers(r.Profile) })
 	})
 	// These are usually in .helmignore, so they are not among the chart's files.
 	entries, _ := fs.ReadDir(s.fsys, path.Join(s.chart.Path, "ci"))
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), "values.yaml") && !entry.IsDir() {
-			for _, f := range v.validateFile(path.Join(s.chart.Path, "ci", entry.Name())) {
+			file := path.Join(s.chart.Path, "ci", entry.Name())
+			for _, f := range s.underEachHelm(func(r *render.Result) []finding.Finding { return v.validateFile(r, file) }) {
 				if !slices.ContainsFunc(found, func(known finding.Finding) bool {
 					return known.File == f.File && known.Line == f.Line && strings.HasPrefix(known.Message, f.Message)
 				}) {
@@ -65,52 +66,61 @@ type compiled struct {
 	err       error
 }
 
-func (v *validation) validateFile(file string) []finding.Finding {
+func (v *validation) validateFile(r *render.Result, file string) []finding.Finding {
 	fail := func(err error) []finding.Finding {
-		return finding.FromError(finding.Values, file, "mend the file", err)
+		return finding.FromError(finding.Values, file, "fix the file", err)
 	}
 	data, err := fs.ReadFile(v.fsys, file)
 	if err != nil {
 		return fail(err)
 	}
-	overrides, err := render.ReadValues(file, data)
-	if err != nil || !hasSchema(v.source.Chart) {
+	overrides, err := r.ReadValues(file, data)
+	if err != nil || !slices.ContainsFunc(r.Source.All(), hasSchema) {
 		return fail(err)
 	}
-	merged, values, err := v.source.Merge(overrides)
+	merged, err := r.Merge(overrides)
 	if err != nil {
-		return []finding.Finding{{File: file, Message: "with these values, " + err.Error(), Fix: "mend the file"}}
+		return []finding.Finding{{File: file, Message: "with these values, " + err.Error(), Fix: "fix the file"}}
 	}
-	return v.validate(merged, values, func() []layer { return []layer{fileLayer(file, data, nil)} })
+	return v.validate(r.Helm, merged, func() []layer { return []layer{fileLayer(file, data, nil)} })
 }
 
-func hasSchema(c *chart.Chart) bool {
-	return len(c.Schema) > 0 || slices.ContainsFunc(c.Dependencies(), hasSchema)
-}
+func hasSchema(c *chart.Chart) bool { return len(bytes.TrimSpace(c.Files[chart.SchemaFile].Data)) > 0 }
 
 // validate calls overrides only to say where a refused value comes from.
-func (v *validation) validate(top *chart.Chart, values map[string]any, overrides func() []layer) []finding.Finding {
+func (v *validation) validate(major int, merged *helm.Merged, overrides func() []layer) []finding.Finding {
 	var found []finding.Finding
-	var layers []layer
-	walk(top, nil, func(c *chart.Chart, prefix []string) {
-		if len(bytes.TrimSpace(c.Schema)) == 0 {
-			return
+	layers := sync.OnceValue(func() []layer { return append(overrides(), defaultLayers(merged)...) })
+	for _, c := range merged.Charts {
+		if !hasSchema(c.Chart) {
+			continue
 		}
-		file, _ := v.source.Path(c, schemaFile)
-		validator, err := v.compile(c.Schema)
+		file, _ := c.Locate(chart.SchemaFile)
+		text := c.Files[chart.SchemaFile].Data
+		validator, err := v.compile(text)
 		if err != nil {
-			found = append(found, finding.Finding{File: file, Message: "Helm cannot use the schema: " + err.Error(), Fix: "mend the schema; `chartkit generate` rewrites one that it wrote"})
-			return
+			found = append(found, finding.Finding{
+				File: file, Message: "Helm cannot use the schema: " + err.Error(),
+				Fix: "fix the schema; `chartkit generate` rewrites one that it wrote",
+			})
+			continue
 		}
-		for _, violation := range validator.Validate(below(values, prefix)) {
-			if layers == nil {
-				layers = append(overrides(), v.defaultLayers(top)...)
+		if err := helm.Version(major).CheckSchema(textfile.Plain(text)); err != nil {
+			found = append(found, finding.Finding{
+				File: file, Message: err.Error(), Fix: "copy what the $ref names into the schema, or remove the $ref",
+			})
+		}
+		for _, violation := range validator.Validate(below(merged.Values, c.Keys)) {
+			if major == 3 || !strings.HasPrefix(violation.Message, oldValidator) {
+				found = append(found, v.refusal(file, c.Keys, violation, layers()))
 			}
-			found = append(found, v.refusal(file, prefix, violation, layers))
 		}
-	})
+	}
 	return found
 }
+
+// oldValidator starts a violation that only the validator of earlier Helm 3 releases sees.
+const oldValidator = "for Helm up to 3."
 
 func (v *validation) compile(text []byte) (*schema.Validator, error) {
 	c, ok := v.compiled[string(text)]
@@ -139,25 +149,14 @@ func (v *validation) refusal(schemaPath string, prefix []string, violation schem
 }
 
 // defaultLayers returns the values.yaml of each chart, a parent's before its subcharts'.
-func (s *subject) defaultLayers(top *chart.Chart) []layer {
+func defaultLayers(merged *helm.Merged) []layer {
 	var layers []layer
-	walk(top, nil, func(c *chart.Chart, prefix []string) {
-		file, packed := s.source.Path(c, "values.yaml")
-		for _, raw := range c.Raw {
-			if raw.Name == "values.yaml" && !packed {
-				layers = append(layers, fileLayer(file, raw.Data, prefix))
-			}
+	for _, c := range merged.Charts {
+		if c.Archive == "" && c.Has(chart.ValuesFile) {
+			layers = append(layers, fileLayer(c.Path(chart.ValuesFile), c.Files[chart.ValuesFile].Data, c.Keys))
 		}
-	})
-	return layers
-}
-
-// walk visits c and all its subcharts, each with the path of its values.
-func walk(c *chart.Chart, prefix []string, visit func(c *chart.Chart, prefix []string)) {
-	visit(c, prefix)
-	for _, sub := range c.Dependencies() {
-		walk(sub, append(slices.Clip(prefix), sub.Name()), visit)
 	}
+	return layers
 }
 
 func below(values map[string]any, keys []string) map[string]any {

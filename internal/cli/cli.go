@@ -15,7 +15,11 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/project/watchdog"
 	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // Exit codes are a public contract.
@@ -33,10 +37,6 @@ func Main(version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
-	go func() {
-		fmt.Fprintln(os.Stderr, "chartkit:", watchMemory())
-		os.Exit(exitError) //nolint:forbidigo // the goroutine at fault cannot be stopped
-	}()
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}
@@ -63,10 +63,19 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, version s
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	command, err := root.ExecuteContextC(ctx)
+	var command *cobra.Command
+	var err error
+	returned, cause := watchdog.Supervise(ctx, func(ctx context.Context) { command, err = root.ExecuteContextC(ctx) })
+	_, passedLimit := errors.AsType[*finding.Problem](cause)
+	stopped := &report.Report{Error: "interrupted; nothing was changed"}
+	if passedLimit {
+		stopped.Error = cause.Error()
+	}
 	switch {
-	case errors.Is(err, context.Canceled):
-		a.result = &report.Report{Error: "interrupted; nothing was changed"}
+	case !returned:
+		return a.finish(stopped) // the work that is left behind may still set a.result
+	case errors.Is(err, context.Canceled), passedLimit && (a.result == nil || len(a.result.Changed) == 0):
+		a.result = stopped
 	case err != nil && a.root == "":
 		a.result = &report.Report{Error: fmt.Sprintf("%v; see `%s --help`", err, command.CommandPath())}
 	case err != nil:
@@ -74,14 +83,19 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, version s
 	case a.result == nil:
 		return exitOK // help or completion
 	}
-	if err := a.print(a.result); err != nil {
+	return a.finish(a.result)
+}
+
+// finish prints a command's result, and returns its exit code.
+func (a *app) finish(result *report.Report) int {
+	if err := a.print(result); err != nil {
 		a.complain("cannot write the result: " + err.Error())
-		if len(a.result.Changed) == 0 {
+		if len(result.Changed) == 0 {
 			return exitError
 		}
 	}
-	a.complain(a.result.Error)
-	return exitCode(a.result)
+	a.complain(result.Error)
+	return exitCode(result)
 }
 
 func exitCode(r *report.Report) int {

@@ -7,117 +7,32 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
-	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
-
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/project/watchdog"
+	"github.com/chartkit/chartkit/internal/render/helm"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/render/overlay"
-	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/versions"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
-// output is one unparsed document of a render.
-type output struct {
-	from *manifest.Template
-	text string
-}
-
-func (r *Result) execute() (outputs []output, err error) {
-	if r.Overrides, err = overrides(r.FS, r.profile()); err != nil {
+// renderChart fills in the result as far as the chart gets, and returns its objects.
+func (r *Result) renderChart(ctx context.Context) ([]*Object, error) {
+	if err := r.mergeValues(); err != nil {
 		return nil, err
 	}
-	mergeInto(r.Overrides, copyValue(r.Extra).(map[string]any))
-	if err := r.Source.missingDependency(); err != nil {
+	if err := r.validateRelease(); err != nil {
 		return nil, err
 	}
-	if r.Merged, r.Values, err = r.Source.Merge(r.Overrides); err != nil {
-		return nil, err
-	}
-	capabilities, err := r.capabilities()
+	documents, err := r.execute(ctx)
 	if err != nil {
 		return nil, err
 	}
-	templates := map[string]*manifest.Template{}
-	outputs = r.index(r.Merged, templates)
-	revision := 1
-	if r.IsUpgrade {
-		revision = 2
-	}
-	files, err := engine.Render(r.Merged, chartutil.Values{
-		"Capabilities": capabilities,
-		"Values":       chartutil.Values(copyValue(r.Values).(map[string]any)), // templates can change them
-		"Release": map[string]any{
-			"Name": r.Release, "Namespace": r.Namespace, "Service": "Helm",
-			"IsInstall": !r.IsUpgrade, "IsUpgrade": r.IsUpgrade, "Revision": revision,
-		},
-	})
-	if err != nil {
-		return nil, r.Source.explainTemplate(err, templates)
-	}
-	r.Notes = files[path.Join(r.Merged.Name(), "templates", "NOTES.txt")]
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if !strings.HasSuffix(name, "NOTES.txt") {
-			outputs = appendDocuments(outputs, templates[name], files[name])
-		}
-	}
-	return outputs, nil
-}
-
-// index notes the templates of c and its subcharts under the engine's names for
-// them, and returns the documents in their crds folders.
-func (r *Result) index(c *chart.Chart, templates map[string]*manifest.Template) []output {
-	var static []output
-	for _, file := range c.Files {
-		if ext := strings.ToLower(path.Ext(file.Name)); strings.HasPrefix(file.Name, "crds/") && (ext == ".yaml" || ext == ".yml" || ext == ".json") {
-			from := r.Source.template(c, file)
-			from.Static = true
-			static = appendDocuments(static, from, string(textfile.Decode(file.Data)))
-		}
-	}
-	for _, sub := range c.Dependencies() {
-		static = append(static, r.index(sub, templates)...)
-	}
-	for _, file := range c.Templates {
-		templates[path.Join(c.ChartFullPath(), file.Name)] = r.Source.template(c, file)
-	}
-	return static
-}
-
-func appendDocuments(outputs []output, from *manifest.Template, text string) []output {
-	for _, doc := range manifest.Split(text) {
-		outputs = append(outputs, output{from, doc})
-	}
-	return outputs
-}
-
-func (r *Result) capabilities() (*chartutil.Capabilities, error) {
-	p := r.profile()
-	if err := chartutil.ValidateReleaseName(r.Release); err != nil {
-		return nil, &finding.Problem{File: config.FileName, Line: p.Line, Cause: fmt.Sprintf("Helm refuses the release name %q", r.Release), Fix: "use at most 53 lower-case letters, digits and dashes"}
-	}
-	version, err := chartutil.ParseKubeVersion(r.KubeVersion)
-	if err != nil {
-		return nil, &finding.Problem{File: config.FileName, Line: p.Line, Cause: "kubeVersion: " + err.Error(), Fix: "write one such as 1.33.0"}
-	}
-	if want := r.Merged.Metadata.KubeVersion; want != "" && !chartutil.IsCompatibleRange(want, version.Version) {
-		return nil, r.Source.chartProblem("kubeVersion", fmt.Sprintf("the chart needs Kubernetes %s, and is rendered for %s", want, r.KubeVersion),
-			"set kubeVersion in "+config.FileName+" to a version in that range")
-	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = *version
-	capabilities.APIVersions = slices.Concat(slices.Sorted(slices.Values(capabilities.APIVersions)), p.APIVersions)
-	return capabilities, nil
-}
-
-func (r *Result) render(ctx context.Context) ([]*Object, error) {
-	outputs, err := r.execute()
-	if err != nil {
-		return nil, err
-	}
-	objects, err := r.renderer.parse(ctx, outputs)
+	objects, err := r.renderer.parse(ctx, append(r.crdDocuments(), documents...))
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +43,105 @@ func (r *Result) render(ctx context.Context) ([]*Object, error) {
 	return objects, nil
 }
 
-// hookEvents are those that Helm 3 knows.
+func (r *Result) mergeValues() error {
+	loaded, err := r.source.loaded[r.Helm]()
+	if err != nil {
+		return err
+	}
+	r.Source, _ = r.source.chart() // Helm has loaded it
+	if r.Overrides, err = r.overrides(); err != nil {
+		return err
+	}
+	if missing := r.Source.Missing(); len(missing) > 0 && !r.Lenient {
+		return r.Source.MissingProblem(missing[0])
+	}
+	if r.Merged, err = loaded.Merge(r.Overrides); err != nil {
+		return err
+	}
+	r.Values = r.Merged.Values
+	return nil
+}
+
+// validateRelease makes the tests that `helm install` makes before it renders.
+func (r *Result) validateRelease() error {
+	if helm.ValidateReleaseName(r.Release) != nil {
+		return r.profileProblem(fmt.Sprintf("Helm refuses the release name %q", r.Release),
+			"use at most 53 lower-case letters, digits and dashes")
+	}
+	// Helm leaves out a vendor's suffix, such as -gke.100.
+	have := versions.Parse(r.KubeVersion)
+	plain := fmt.Sprintf("%d.%d.%d", have.Major(), have.Minor(), have.Patch())
+	if want := r.Source.KubeVersion; want != "" && !r.Lenient && !versions.InRange(want, plain) {
+		return r.Source.Problem(chart.MetadataFile, yamlfile.Get(r.Source.YAML, "kubeVersion").Line,
+			fmt.Sprintf("the chart needs Kubernetes %s, and is rendered for %s", want, r.KubeVersion),
+			"set kubeVersion in "+config.FileName+" to a version in that range")
+	}
+	return nil
+}
+
+// execute runs the templates, and returns their documents.
+func (r *Result) execute(ctx context.Context) ([]document, error) {
+	templates := map[string]*manifest.Template{}
+	for _, c := range r.Merged.Charts {
+		for name := range c.Files {
+			if strings.HasPrefix(name, "templates/") {
+				templates[path.Join(c.Prefix, name)] = newTemplate(c, name)
+			}
+		}
+	}
+	var running atomic.Pointer[manifest.Template]
+	release := helm.Release{
+		Name: r.Release, Namespace: r.Namespace, KubeVersion: r.KubeVersion, APIVersions: r.profile().APIVersions,
+		IsUpgrade: r.IsUpgrade, Lenient: r.Lenient, Later: r.later,
+		Starting: func(name string) { running.Store(templates[name]) },
+	}
+	running.Store(newTemplate(r.Merged.Charts[0], chart.MetadataFile))
+	output, err := watchdog.Run(ctx, watchdog.DefaultLimits(),
+		func() (map[string]string, error) { return r.Merged.Render(ctx, release) },
+		func(cause, fix string) error { return running.Load().Problem(0, cause, fix) })
+	if err != nil {
+		return nil, r.explainTemplate(err, templates)
+	}
+	r.Notes = output[path.Join(r.Merged.Charts[0].Prefix, "templates", "NOTES.txt")]
+	var documents []document
+	for _, name := range slices.Sorted(maps.Keys(output)) {
+		if !strings.HasSuffix(name, "NOTES.txt") {
+			documents = appendDocuments(documents, templates[name], helm.Version(r.Helm).Split(output[name]))
+		}
+	}
+	return documents, nil
+}
+
+// crdDocuments returns what the crds folders of the enabled charts hold.
+func (r *Result) crdDocuments() []document {
+	var documents []document
+	for _, c := range r.Merged.Charts {
+		for _, name := range c.Files.Sub("crds").Paths() {
+			if isManifestFile(name) {
+				from := newTemplate(c, "crds/"+name)
+				from.Static = true
+				documents = appendDocuments(documents, from, manifest.Split(string(textfile.Decode(from.Source))))
+			}
+		}
+	}
+	return documents
+}
+
+func isManifestFile(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+func newTemplate(c helm.Enabled, name string) *manifest.Template {
+	owner := manifest.Owner{Name: c.Name, Version: c.Version, AppVersion: c.AppVersion, Keys: c.Keys}
+	owner.Dir, _ = c.Locate(".")
+	if key := path.Base(c.Prefix); len(c.Keys) > 0 && key != c.Name {
+		owner.Alias = key
+	}
+	file, member := c.Locate(name)
+	return &manifest.Template{File: file, Member: member, Source: c.Files[name].Data, Owner: owner, Versions: []string{c.Version, c.AppVersion}}
+}
+
+// hookEvents are those that Helm knows.
 var hookEvents = []string{
 	"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
 	"pre-delete", "post-delete", "test", "test-success",
@@ -136,5 +149,6 @@ var hookEvents = []string{
 
 // hasUnknownHook reports whether Helm drops the object, as it does Helm 2's crd-install hooks.
 func hasUnknownHook(o *Object) bool {
-	return !o.Static && slices.ContainsFunc(o.Hooks(), func(event string) bool { return !slices.Contains(hookEvents, event) })
+	isUnknown := func(event string) bool { return !slices.Contains(hookEvents, event) }
+	return !o.Static && slices.ContainsFunc(o.Hooks(), isUnknown)
 }

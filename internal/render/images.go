@@ -25,7 +25,7 @@ func Images(results []*Result) []Image {
 		workloads := r.Workloads()
 		for _, o := range r.Objects {
 			for _, field := range workloads[o].Images {
-				image := parseImage(strings.TrimSpace(manifest.Text(field.Value)))
+				image := ParseImage(strings.TrimSpace(manifest.Text(field.Value)))
 				image.File, image.Line = o.File, o.Line(field.Path...)
 				if r.Profile != nil {
 					image.Profile = r.Profile.Name
@@ -39,8 +39,8 @@ func Images(results []*Result) []Image {
 	return images
 }
 
-// parseImage splits a reference without normalising it, so that it stays as the user wrote it.
-func parseImage(ref string) Image {
+// ParseImage splits a reference without normalising it, so that it stays as the user wrote it.
+func ParseImage(ref string) Image {
 	image := Image{Ref: ref}
 	image.Repository, image.Digest, _ = strings.Cut(ref, "@")
 	if colon := strings.LastIndex(image.Repository, ":"); colon > strings.LastIndex(image.Repository, "/") {

@@ -1,9 +1,8 @@
-// Package render renders charts with Helm's own engine, as `helm template
-// --include-crds` does.
+// Package render turns charts and manifests into Kubernetes objects. A chart gives what
+// `helm template --include-crds` gives, under Helm 3 or Helm 4.
 //
 // Invariants:
-//   - Only the project's files are read. Templates see no environment, no DNS and
-//     no cluster, and no schema is followed: validating values is a separate check.
+//   - Only the project's files are read. No schema is followed: validating values is a separate check.
 //   - A chart is loaded once, and a document that several renders give is parsed once.
 //   - Results and objects come in a fixed order, and are not changed afterwards.
 package render
@@ -13,13 +12,13 @@ import (
 	"context"
 	"io/fs"
 	"runtime"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render/helm"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 )
 
@@ -36,14 +35,21 @@ type Input struct {
 	FS fs.FS
 	// Chart needs only its Path.
 	Chart *config.Chart
+	// Manifests is set in place of a chart. The result's Chart then holds the settings that both have.
+	Manifests *config.Manifests
 	// Profile is nil for the render with default values.
 	Profile *config.Profile
 	// Extra values are merged over the profile's, as a last values file would be.
 	Extra map[string]any
-	// Helm is the major version of Helm that renders; the default is 3.
+	// Helm is the major version of Helm that renders; the default is the chart's first. Manifests have none.
 	Helm int
 	// IsUpgrade renders revision 2 of the release, as `helm upgrade` does.
 	IsUpgrade bool
+	// Lenient goes on past `required` and `fail`, a missing dependency and an unmet kubeVersion.
+	Lenient bool
+
+	// later makes the templates see another time.
+	later bool
 }
 
 // Name returns the profile's name, or "default".
@@ -53,7 +59,7 @@ func (in *Input) profile() *config.Profile {
 	return cmp.Or(in.Profile, &config.Profile{Name: config.DefaultProfile, Line: in.Chart.Line})
 }
 
-// Result is one render of one chart.
+// Result is one render of one chart, or the objects of one entry of manifests.
 type Result struct {
 	Input
 	// KubeVersion, Release and Namespace are what was rendered for.
@@ -66,20 +72,21 @@ type Result struct {
 	// Err says why there are no objects. Unless the run was cancelled, it is a finding.Problem.
 	Err error
 
-	// Source is nil where the chart does not load.
-	Source *Source
-	// Overrides are the profile's values. Merged and Values are what [Source.Merge]
-	// makes of them, and nil where that fails.
+	// Source is nil where the chart does not load, and for manifests.
+	Source *chart.Chart
+	// Overrides are the profile's values. Merged is what Helm makes of them and the
+	// chart, and Values are its values. Both are nil where that fails.
 	Overrides map[string]any
-	Merged    *chart.Chart
+	Merged    *helm.Merged
 	Values    map[string]any
 
 	renderer        *Renderer
+	source          *source
 	upgrade, repeat lazyResult
 }
 
-// Kubectl reports whether the objects are plain manifests, which kubectl applies and Helm never sees.
-func (r *Result) Kubectl() bool { return r.Helm == 0 }
+// Kubectl reports whether the objects are manifests, which kubectl applies and Helm never sees.
+func (in *Input) Kubectl() bool { return in.Manifests != nil }
 
 // Workloads returns the pods, containers and images of the objects that have any.
 func (r *Result) Workloads() map[*Object]manifest.Workload {
@@ -97,79 +104,95 @@ func All(ctx context.Context, fsys fs.FS, cfg *config.Config) []*Result {
 	return new(Renderer).All(ctx, fsys, cfg)
 }
 
-// All renders every listed chart with its default values and then with each
-// profile, in the config's order. A profile named "default" replaces the former.
+// All renders every listed chart with its default values and then with each profile, each under
+// the chart's Helms in turn. A profile named "default" replaces the first. The manifests come last.
 func (rd *Renderer) All(ctx context.Context, fsys fs.FS, cfg *config.Config) []*Result {
-	var jobs []job
-	for i := range cfg.Charts {
-		c := &cfg.Charts[i]
-		source := sync.OnceValues(func() (*Source, error) { return load(fsys, c.Path) })
-		for _, profile := range profiles(c) {
-			jobs = append(jobs, job{Input{FS: fsys, Chart: c, Profile: profile}, source})
+	return rd.run(ctx, jobs(fsys, cfg)...)
+}
+
+// Some is [Renderer.All] for the inputs that choose returns true for. It may also change an input's Helm.
+func (rd *Renderer) Some(ctx context.Context, fsys fs.FS, cfg *config.Config, choose func(*Input) bool) []*Result {
+	var chosen []job
+	for _, j := range jobs(fsys, cfg) {
+		if choose(&j.Input) {
+			chosen = append(chosen, j)
 		}
 	}
-	return rd.run(ctx, jobs...)
+	return rd.run(ctx, chosen...)
 }
 
-// Render renders one chart, which no config needs to list.
+// Render makes one render, of a chart or manifests that no config needs to list.
 func (rd *Renderer) Render(ctx context.Context, in Input) *Result {
-	return rd.run(ctx, job{in, func() (*Source, error) { return load(in.FS, in.Chart.Path) }})[0]
+	if in.Kubectl() {
+		in.Chart = cmp.Or(in.Chart, in.Manifests.AsChart())
+		return rd.run(ctx, job{Input: in})[0]
+	}
+	return rd.run(ctx, job{in, newSource(in.FS, in.Chart.Path)})[0]
 }
 
-func profiles(c *config.Chart) []*config.Profile {
-	var all []*config.Profile
-	if !slices.ContainsFunc(c.Profiles, func(p config.Profile) bool { return p.Name == config.DefaultProfile }) {
-		all = append(all, nil)
+func jobs(fsys fs.FS, cfg *config.Config) []job {
+	var all []job
+	for i := range cfg.Charts {
+		c := &cfg.Charts[i]
+		source := newSource(fsys, c.Path)
+		for _, profile := range profiles(c) {
+			for _, major := range c.Helms() {
+				all = append(all, job{Input{FS: fsys, Chart: c, Profile: profile, Helm: major}, source})
+			}
+		}
 	}
-	for i := range c.Profiles {
-		all = append(all, &c.Profiles[i])
+	for i := range cfg.Manifests {
+		m := &cfg.Manifests[i]
+		all = append(all, job{Input: Input{FS: fsys, Chart: m.AsChart(), Manifests: m}})
 	}
 	return all
 }
 
-// job is a render to make. Jobs for one chart share the function that loads it.
-type job struct {
-	Input
-	source func() (*Source, error)
+func profiles(c *config.Chart) []*config.Profile {
+	all := []*config.Profile{nil}
+	for i, p := range c.Profiles {
+		if p.Name == config.DefaultProfile {
+			all[0] = &c.Profiles[i]
+		} else {
+			all = append(all, &c.Profiles[i])
+		}
+	}
+	return all
 }
 
-func (rd *Renderer) newResult(in Input) *Result {
-	p := in.profile()
-	in.Helm = cmp.Or(in.Helm, 3)
-	return &Result{
-		Input:       in,
-		KubeVersion: cmp.Or(p.KubeVersion, in.Chart.KubeVersion, DefaultKubeVersion()),
-		Release:     cmp.Or(p.Release, "release-name"),
-		Namespace:   cmp.Or(p.Namespace, "default"),
-		renderer:    rd,
-	}
+// job is a render to make. The jobs of one chart share its source.
+type job struct {
+	Input
+	source *source
 }
 
 func (rd *Renderer) run(ctx context.Context, jobs ...job) []*Result {
-	// A running template cannot be stopped, so a cancelled run leaves its work behind.
-	done := make(chan []*Result, 1)
-	go func() {
-		results := make([]*Result, len(jobs))
-		each(ctx, len(jobs), func(i int) {
-			r := rd.newResult(jobs[i].Input)
-			if r.Source, r.Err = jobs[i].source(); r.Err == nil {
-				r.Objects, r.Err = r.render(ctx)
-			}
-			results[i] = r
-		})
-		done <- results
-	}()
-	select {
-	case results := <-done:
-		if ctx.Err() == nil {
-			return results
-		}
-	case <-ctx.Done():
-	}
 	results := make([]*Result, len(jobs))
 	for i, j := range jobs {
-		results[i] = rd.newResult(j.Input)
-		results[i].Err = ctx.Err()
+		if !j.Kubectl() {
+			j.Helm = cmp.Or(j.Helm, j.Chart.Helms()[0])
+		}
+		p := j.profile()
+		results[i] = &Result{
+			Input:       j.Input,
+			KubeVersion: cmp.Or(p.KubeVersion, j.Chart.KubeVersion, DefaultKubeVersion()),
+			Release:     cmp.Or(p.Release, "release-name"),
+			Namespace:   cmp.Or(p.Namespace, "default"),
+			renderer:    rd,
+			source:      j.source,
+		}
+	}
+	each(ctx, len(results), func(i int) {
+		if r := results[i]; r.Kubectl() {
+			r.Objects, r.Err = r.renderManifests(ctx)
+		} else {
+			r.Objects, r.Err = r.renderChart(ctx)
+		}
+	})
+	if ctx.Err() != nil {
+		for _, r := range results {
+			r.Objects, r.Err = nil, ctx.Err()
+		}
 	}
 	return results
 }

@@ -31,9 +31,9 @@ func Check(rule *config.Expect, r *render.Result) (broken []finding.Finding, unm
 	}
 	t, matched := newTest(rule), false
 	for _, o := range objects {
-		for _, fields := range t.fields(o, workloads[o]) {
+		for _, m := range t.matches(o, workloads[o]) {
 			matched = true
-			for _, field := range t.failures(fields) {
+			for _, field := range t.failures(m) {
 				broken = append(broken, t.finding(o, field))
 			}
 		}

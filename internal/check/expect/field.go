@@ -10,6 +10,7 @@ import (
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
 // test is what a rule asks of a field.
@@ -22,7 +23,7 @@ type test struct {
 }
 
 func newTest(rule *config.Expect) *test {
-	t := &test{rule: rule, path: manifest.ParsePath(rule.Field)}
+	t := &test{rule: rule, path: fieldpath.MustParse(rule.Field)}
 	switch {
 	case rule.Absent != nil && *rule.Absent:
 		t.wish, t.holds = "be absent", func(v any) bool { return v == nil }
@@ -41,8 +42,13 @@ func newTest(rule *config.Expect) *test {
 	return t
 }
 
-// fields returns, for each container, pod or object in o, the fields that the rule's path leads to.
-func (t *test) fields(o *manifest.Object, w manifest.Workload) [][]manifest.Field {
+// match is what the rule's path leads to from one container, pod or object.
+type match struct {
+	start  manifest.Path
+	fields []manifest.Field
+}
+
+func (t *test) matches(o *manifest.Object, w manifest.Workload) []match {
 	starts := []manifest.Field{{Value: o.Data}}
 	switch t.rule.Each {
 	case "pod":
@@ -50,15 +56,15 @@ func (t *test) fields(o *manifest.Object, w manifest.Workload) [][]manifest.Fiel
 	case "container":
 		starts = w.Containers
 	}
-	var all [][]manifest.Field
+	var all []match
 	for _, start := range starts {
-		all = append(all, start.Find(t.path))
+		all = append(all, match{start.Path, start.Find(t.path)})
 	}
 	if t.rule.Each == "container" && t.rule.Field == "image" {
 		// An image that stands alone in a custom resource becomes a container too.
 		for _, image := range w.Images {
-			if !slices.ContainsFunc(all, func(f []manifest.Field) bool { return slices.Equal(f[0].Path, image.Path) }) {
-				all = append(all, []manifest.Field{image})
+			if !slices.ContainsFunc(all, func(m match) bool { return slices.Equal(m.fields[0].Path, image.Path) }) {
+				all = append(all, match{fields: []manifest.Field{image}})
 			}
 		}
 	}
@@ -67,8 +73,10 @@ func (t *test) fields(o *manifest.Object, w manifest.Workload) [][]manifest.Fiel
 
 // failures returns the fields that break the rule. Each must pass, except that
 // `contains` takes the fields behind a wildcard for one list.
-func (t *test) failures(fields []manifest.Field) []manifest.Field {
-	if wild := slices.Index(t.path, "*"); wild >= 0 && t.rule.Contains != nil {
+func (t *test) failures(m match) []manifest.Field {
+	fields := m.fields
+	hasWildcard := slices.Contains(t.path, fieldpath.Any) || slices.Contains(t.path, fieldpath.AnyDepth)
+	if hasWildcard && t.rule.Contains != nil {
 		var items []any
 		for _, field := range fields {
 			if inner, isList := field.Value.([]any); isList {
@@ -77,8 +85,7 @@ func (t *test) failures(fields []manifest.Field) []manifest.Field {
 				items = append(items, field.Value)
 			}
 		}
-		start := fields[0].Path[:len(fields[0].Path)-len(t.path)]
-		if fields = []manifest.Field{{Path: start.With(t.path...)}}; items != nil {
+		if fields = []manifest.Field{{Path: m.start.With(t.path...)}}; items != nil {
 			fields[0].Value = items
 		}
 	}

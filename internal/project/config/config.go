@@ -29,11 +29,12 @@ const (
 
 // Config is a whole chartkit.yaml.
 type Config struct {
-	Version int                     `yaml:"version" required:"true" doc:"Format of this file: 1."`
-	Vendor  []Vendor                `yaml:"vendor" doc:"Upstream trees that are kept unpacked and patched."`
-	Charts  []Chart                 `yaml:"charts" doc:"Charts that are rendered, checked and documented."`
-	Pins    map[string][]Place      `yaml:"pins" doc:"Named lists of places that must hold one version; the first is the reference."`
-	Checks  map[string]CheckSetting `yaml:"checks" doc:"Severity and exceptions for each check."`
+	Version   int                     `yaml:"version" required:"true" doc:"Format of this file: 1."`
+	Vendor    []Vendor                `yaml:"vendor" doc:"Upstream trees that are kept unpacked and patched."`
+	Charts    []Chart                 `yaml:"charts" doc:"Charts that are rendered, checked and documented."`
+	Manifests []Manifests             `yaml:"manifests" doc:"Kustomizations and plain YAML that are checked as a chart's render is."`
+	Pins      map[string][]Place      `yaml:"pins" doc:"Named lists of places that must hold one version; the first is the reference."`
+	Checks    map[string]CheckSetting `yaml:"checks" doc:"Severity and exceptions for each check."`
 }
 
 // Chart is a chart of the project's own.
@@ -42,6 +43,7 @@ type Chart struct {
 	Path            string           `yaml:"path" required:"true" doc:"Folder that holds Chart.yaml."`
 	Schema          Schema           `yaml:"schema" doc:"How values.schema.json is generated, or false."`
 	Docs            Docs             `yaml:"docs" doc:"How the README is generated, or false. Left out: on where README.md.gotmpl exists."`
+	Helm            []int            `yaml:"helm" enum:"3,4" doc:"Major versions of Helm that render the chart: 3, 4 or [3, 4]. The default is 3."`
 	KubeVersion     string           `yaml:"kubeVersion" doc:"Kubernetes version to render for."`
 	CRDs            string           `yaml:"crds" doc:"Folder of generated CRDs that the chart's CRDs must equal."`
 	Profiles        []Profile        `yaml:"profiles" doc:"Named renders, checked beside the one with default values."`
@@ -70,11 +72,14 @@ func Parse(data []byte) (*Config, error) {
 	for i := range c.Charts {
 		errs = append(errs, c.Charts[i].complete())
 	}
+	for i := range c.Manifests {
+		errs = append(errs, c.Manifests[i].complete())
+	}
 	errs = append(errs, c.completePins())
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	if err := c.validateLayout(); err != nil {
+	if err := errors.Join(c.validateLayout(), c.validateManifests()); err != nil {
 		return nil, err
 	}
 	return &c, nil
@@ -83,6 +88,14 @@ func Parse(data []byte) (*Config, error) {
 func (c *Chart) complete() error {
 	errs := []error{cleanPath(&c.Path, c.Line, "path"), cleanPath(&c.CRDs, c.Line, "crds")}
 	return errors.Join(append(errs, c.completeGenerate(), c.completeProfiles())...)
+}
+
+// Helms returns the major versions of Helm that render the chart, in ascending order.
+func (c *Chart) Helms() []int {
+	if len(c.Helm) == 0 {
+		return []int{3}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(c.Helm)))
 }
 
 // Entry returns the vendor entry of that name, or nil.

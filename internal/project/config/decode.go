@@ -85,9 +85,14 @@ func keepSpelling(node *yaml.Node) {
 	}
 }
 
+// takesOneItem reports whether a list of one item may be written as that item alone.
+func takesOneItem(list reflect.Type) bool {
+	return list.Elem().Kind() == reflect.String || list.Elem().Kind() == reflect.Int
+}
+
 func (d *decoder) list(node *yaml.Node, into reflect.Value, key string) {
 	items := node.Content
-	if node.Kind == yaml.ScalarNode && into.Type().Elem().Kind() == reflect.String {
+	if node.Kind == yaml.ScalarNode && takesOneItem(into.Type()) {
 		items = []*yaml.Node{node}
 	} else if node.Kind != yaml.SequenceNode {
 		d.fail(node, key+" must be a list", `start each item with "- "`)
@@ -132,9 +137,8 @@ func (d *decoder) object(node *yaml.Node, into reflect.Value, key string) {
 			d.fail(pair.Key, fmt.Sprintf("unknown key %q", name), fmt.Sprintf("the nearest known key is %q", nearest))
 			continue
 		}
-		d.value(pair.Value, into.FieldByIndex(field.Index), name)
-		if enum := field.Tag.Get("enum"); enum != "" && !slices.Contains(strings.Split(enum, ","), pair.Value.Value) {
-			d.fail(pair.Value, fmt.Sprintf("%s cannot be %q", name, pair.Value.Value), suggest.Hint(pair.Value.Value, strings.Split(enum, ",")))
+		if d.allowed(pair.Value, field, name) {
+			d.value(pair.Value, into.FieldByIndex(field.Index), name)
 		}
 	}
 	if len(d.errs) > before {
@@ -145,6 +149,30 @@ func (d *decoder) object(node *yaml.Node, into reflect.Value, key string) {
 			d.fail(node, fmt.Sprintf("%s has no %s", key, name), fmt.Sprintf("add `%s:` (%s)", name, strings.TrimSuffix(field.Tag.Get("doc"), ".")))
 		}
 	}
+}
+
+// allowed holds a value, or each item of a list, to the field's enum.
+func (d *decoder) allowed(node *yaml.Node, field reflect.StructField, key string) bool {
+	enum := field.Tag.Get("enum")
+	if enum == "" {
+		return true
+	}
+	words, values := strings.Split(enum, ","), []*yaml.Node{node}
+	if items := yamlfile.Items(node); field.Type.Kind() == reflect.Slice && len(items) > 0 {
+		values = items
+	}
+	for _, value := range values {
+		if slices.Contains(words, value.Value) {
+			continue
+		}
+		fix := suggest.Hint(value.Value, words)
+		if field.Type.Kind() == reflect.Slice {
+			fix = fmt.Sprintf("write %s or [%s]", strings.Join(words, ", "), strings.Join(words, ", "))
+		}
+		d.fail(value, fmt.Sprintf("%s cannot be %q", key, value.Value), fix)
+		return false
+	}
+	return true
 }
 
 func (d *decoder) shorthand(node *yaml.Node, short shorthand, key string) {

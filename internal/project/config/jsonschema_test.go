@@ -50,7 +50,10 @@ func describeStruct(t *testing.T, typ reflect.Type) object {
 	for _, name := range names {
 		field := fields[name]
 		property := describe(t, field.Type)
-		if enum := field.Tag.Get("enum"); enum != "" {
+		if enum := field.Tag.Get("enum"); field.Type == reflect.TypeFor[[]int]() {
+			one := object{"enum": json.RawMessage("[" + enum + "]")}
+			property = object{"anyOf": []any{one, object{"type": "array", "items": one, "minItems": 1}}}
+		} else if enum != "" {
 			property = object{"enum": strings.Split(enum, ",")}
 		}
 		if property["description"] = field.Tag.Get("doc"); property["description"] == "" {

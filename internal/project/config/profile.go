@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
 // DefaultProfile names the profile that takes the place of the render with
@@ -22,6 +25,7 @@ type Profile struct {
 	Release     string         `yaml:"release" doc:"The release's name; the default is release-name."`
 	Namespace   string         `yaml:"namespace" doc:"The release's namespace; the default is default."`
 	Kustomize   string         `yaml:"kustomize" doc:"Folder of a kustomization that is applied to the rendered objects."`
+	Output      string         `yaml:"output" doc:"Install file that generate writes this render to."`
 	Expect      []Expect       `yaml:"expect" doc:"Rules that this render must meet."`
 }
 
@@ -63,6 +67,18 @@ type CustomResource struct {
 	Images     []string `yaml:"images" doc:"Paths of image references."`
 }
 
+// ProfileNames returns the names of all charts' profiles, sorted.
+func (c *Config) ProfileNames() []string {
+	names := []string{DefaultProfile}
+	for _, chart := range c.Charts {
+		for _, p := range chart.Profiles {
+			names = append(names, p.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 var kubeVersion = regexp.MustCompile(`^v?\d+\.\d+(\.\d+([-+][0-9A-Za-z.+-]+)?)?$`)
 
 func (c *Chart) completeProfiles() error {
@@ -84,12 +100,17 @@ func (c *Chart) completeProfiles() error {
 			errs = append(errs, problem(r.Line, "a custom resource names no path", "add `pods:`, `containers:` or `images:`"))
 		}
 		errs = append(errs, r.Select.validate(r.Line))
+		for _, path := range slices.Concat(r.Pods, r.Containers, r.Images) {
+			errs = append(errs, validateField(path, r.Line))
+		}
 	}
 	return errors.Join(errs...)
 }
 
 func (p *Profile) complete() error {
-	errs := []error{validateKubeVersion(p.KubeVersion, p.Line), cleanPath(&p.Kustomize, p.Line, "kustomize")}
+	errs := []error{
+		validateKubeVersion(p.KubeVersion, p.Line), cleanPath(&p.Kustomize, p.Line, "kustomize"), cleanOutput(&p.Output, p.Line),
+	}
 	for i := range p.Values {
 		errs = append(errs, cleanPath(&p.Values[i], p.Line, "values"))
 	}
@@ -132,7 +153,7 @@ func (e *Expect) validate() error {
 	case tests != 1:
 		return problem(e.Line, fmt.Sprintf("a rule makes one test, and this one makes %d", tests), "give it one of equals, prefix, matches, contains and absent")
 	}
-	return errors.Join(validatePattern("matches", e.Matches, e.Line), e.Select.validate(e.Line))
+	return errors.Join(validateField(e.Field, e.Line), validatePattern("matches", e.Matches, e.Line), e.Select.validate(e.Line))
 }
 
 func (s *Selector) validate(line int) error {
@@ -141,6 +162,13 @@ func (s *Selector) validate(line int) error {
 		errs = append(errs, validatePattern("select", pattern, line))
 	}
 	return errors.Join(errs...)
+}
+
+func validateField(path string, line int) error {
+	if _, err := fieldpath.Parse(path); err != nil {
+		return problem(line, "field: "+err.Error(), fieldpath.Hint)
+	}
+	return nil
 }
 
 func validatePattern(key, pattern string, line int) error {

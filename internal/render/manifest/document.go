@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -30,7 +31,7 @@ type Document struct {
 
 // SyntaxError says why a document cannot be read.
 type SyntaxError struct {
-	Cause string
+	Cause, Fix string
 	// Line counts within the document, and Near is the text of that line.
 	Line int
 	Near string
@@ -41,9 +42,24 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("%s, near %s", e.Cause
 // Split cuts text into trimmed documents where Helm does: at every line that
 // starts with three dashes.
 func Split(text string) []string {
+	docs := SplitUntrimmed(text)
+	for i := range docs {
+		docs[i] = strings.TrimSpace(docs[i])
+	}
+	return docs
+}
+
+// SplitUntrimmed is [Split], but keeps the space at the end of each document.
+func SplitUntrimmed(text string) []string {
 	var docs []string
-	for doc := range strings.SplitSeq(strings.TrimPrefix(strings.TrimSpace(text), "---"), "\n---") {
-		if doc = strings.TrimSpace(doc); doc != "" {
+	for rest := strings.TrimPrefix(strings.TrimLeftFunc(text, unicode.IsSpace), "---"); rest != ""; {
+		doc := rest
+		if end := strings.Index(rest, "\n---"); end >= 0 {
+			doc, rest = rest[:end+1], rest[end+len("\n---"):]
+		} else {
+			rest = ""
+		}
+		if doc = strings.TrimLeftFunc(doc, unicode.IsSpace); doc != "" {
 			docs = append(docs, doc)
 		}
 	}
@@ -55,15 +71,15 @@ func Parse(text string) *Document {
 	// Helm ends each document with a newline, which a final block scalar keeps.
 	root, err := yamlfile.Parse("", []byte(text+"\n"))
 	if problem, ok := errors.AsType[*finding.Problem](err); ok {
-		return invalid(text, problem.Line, problem.Cause)
+		return invalid(text, problem.Line, problem.Cause, problem.Fix)
 	}
 	if root.Kind != yaml.MappingNode {
-		return invalid(text, root.Line, "invalid YAML: the document is not a map")
+		return invalid(text, root.Line, "invalid YAML: the document is not a map", "write an object with apiVersion and kind")
 	}
 	var c converter
 	data := c.object(root)
 	if c.badKey != nil {
-		return invalid(text, c.badKey.Line, "invalid YAML: a key is a map or a list")
+		return invalid(text, c.badKey.Line, "invalid YAML: a key is a map or a list", "put quotes around text that starts with {")
 	}
 	if len(data) == 0 {
 		return &Document{}
@@ -71,10 +87,10 @@ func Parse(text string) *Document {
 	return &Document{Data: data, Repeated: c.repeated}
 }
 
-func invalid(text string, line int, cause string) *Document {
+func invalid(text string, line int, cause, fix string) *Document {
 	lines := strings.Split(text, "\n")
 	line = min(max(line, 1), len(lines))
-	return &Document{Err: &SyntaxError{Cause: cause, Line: line, Near: strings.TrimSpace(lines[line-1])}}
+	return &Document{Err: &SyntaxError{Cause: cause, Fix: fix, Line: line, Near: strings.TrimSpace(lines[line-1])}}
 }
 
 type converter struct {
@@ -115,41 +131,15 @@ func (c *converter) object(node *yaml.Node) map[string]any {
 	return data
 }
 
-// scalar follows YAML 1.1, as Kubernetes does: a bare yes is true, and a date is text.
+// scalar gives every whole number one type, so that 1.0 equals 1.
 func scalar(node *yaml.Node) any {
-	switch node.Tag {
-	case "!!null":
-		return nil
-	case "!!bool":
-		return strings.EqualFold(node.Value, "true")
-	case "!!int", "!!float":
-		return number(node)
-	}
-	if node.Style == 0 {
-		switch node.Value {
-		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
-			return true
-		case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
-			return false
-		}
-	}
-	return node.Value
-}
-
-func number(node *yaml.Node) any {
-	var value any
-	if err := node.Decode(&value); err != nil {
-		return node.Value
-	}
+	value := yamlfile.Scalar(node)
 	switch n := value.(type) {
 	case int:
 		return int64(n)
 	case uint64:
 		return float64(n)
 	case float64:
-		if math.IsInf(n, 0) || math.IsNaN(n) {
-			return node.Value // JSON has no such number
-		}
 		if n == math.Trunc(n) && math.Abs(n) < 1<<53 {
 			return int64(n)
 		}

@@ -4,10 +4,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/template"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 // maxCandidates bounds the search among a template's documents of one kind.
 const maxCandidates = 100
+
+// action stands for each action in the text of a template.
+const action = "\x00"
 
 // Line returns the line of the template that writes the field at path, or as much
 // of the path as is spelt out there. A template is not YAML, so this goes by
@@ -16,7 +23,7 @@ func (o *Object) Line(path ...string) int {
 	if o.Member != "" {
 		return 0
 	}
-	o.once.Do(func() { o.outline = newOutline(string(o.Source)) })
+	o.once.Do(func() { o.outline = newOutline(template.Mask(string(textfile.Plain(o.Source)), action)) })
 	doc := o.document()
 	lines, at := doc.lines, doc.kindLine
 	for _, step := range path {
@@ -79,7 +86,7 @@ func newOutline(source string) *outline {
 		case strings.HasPrefix(raw, "---"):
 			all.add(lines)
 			lines = lines[len(lines):]
-		case text != "" && text[0] != '#' && !strings.HasPrefix(text, "{{"):
+		case text != "" && text[0] != '#' && !strings.HasPrefix(text, action):
 			indent := len(raw) - len(strings.TrimLeft(raw, " "))
 			lines = append(lines, line{number, indent, text == "-" || strings.HasPrefix(text, "- "), text})
 		}
@@ -95,7 +102,7 @@ func (all *outline) add(lines []line) {
 	}
 	doc := draft{lines, block[0].number}
 	kind, _ := block[0].value("kind")
-	if strings.Contains(kind, "{{") {
+	if strings.Contains(kind, action) {
 		kind = ""
 	}
 	all.byKind[kind] = append(all.byKind[kind], doc)
@@ -138,11 +145,11 @@ func (o *Object) likeness(doc draft, rendered map[string]bool) int {
 	sum := 0
 	for _, l := range doc.lines {
 		_, isName := l.value("name")
-		tail := strings.Trim(l.text[strings.LastIndex(l.text, "}")+1:], `"'`)
+		tail := strings.Trim(l.text[strings.LastIndex(l.text, action)+1:], `"'`)
 		switch {
 		case rendered[l.text]:
 			sum++
-		case !strings.Contains(l.text, "{{"):
+		case !strings.Contains(l.text, action):
 			sum--
 		case isName && tail != "" && strings.HasSuffix(o.Name, tail):
 			sum += 2
@@ -154,7 +161,7 @@ func (o *Object) likeness(doc draft, rendered map[string]bool) int {
 // descend returns the lines of the entry or item that step names, or nil.
 func descend(lines []line, step string) []line {
 	blocks := blocks(lines)
-	key, want, isFilter := filter(step)
+	key, want, isFilter := fieldpath.Filter(step)
 	for i, block := range blocks {
 		if !block[0].item {
 			if _, ok := block[0].value(step); ok {
@@ -167,7 +174,7 @@ func descend(lines []line, step string) []line {
 		}
 		if named := descend(body(block), key); isFilter && named != nil {
 			// A lone item is the one even where an action writes its name.
-			if name, _ := named[0].value(key); name == want || len(blocks) == 1 && strings.Contains(name, "{{") {
+			if name, _ := named[0].value(key); name == want || len(blocks) == 1 && strings.Contains(name, action) {
 				return block
 			}
 		}

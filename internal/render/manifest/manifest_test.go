@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
 func TestSplit(t *testing.T) {
@@ -73,26 +75,6 @@ func TestSectionsGiveTheSameDocument(t *testing.T) {
 	}
 }
 
-func TestFind(t *testing.T) {
-	root := Field{Value: Parse("m: {a.b/c: 1, d: 2}\nl: [{name: a.b, v: 1}, {name: c}]\ns: [p, q]\nnone: []").Data}
-	for path, want := range map[string]string{
-		"m.[a.b/c]":      "[{m.[a.b/c] 1}]",
-		`m.a\.b/c`:       "[{m.[a.b/c] 1}]",
-		"m.*":            "[{m.[a.b/c] 1} {m.d 2}]",
-		"l.*.v":          "[{l.[name=a.b].v 1} {l.[name=c].v <nil>}]",
-		"l.[name=a.b].v": "[{l.[name=a.b].v 1}]",
-		"l[name=a].v":    "[{l.[name=a].v <nil>}]",
-		".s[1]":          "[{s.1 q}]",
-		"s.[=p]":         "[{s.0 p}]",
-		"none.*.v":       "[{none.*.v <nil>}]",
-		"m.d.deeper":     "[{m.d.deeper <nil>}]",
-	} {
-		if got := fmt.Sprint(root.Find(ParsePath(path))); got != want {
-			t.Errorf("%s: got %s, want %s", path, got, want)
-		}
-	}
-}
-
 func TestDiff(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a: {b: 1, c: null}", "a: {b: 1.0}", "[]"},
@@ -131,14 +113,14 @@ spec:
 	text := "kind: Pod\nmetadata:\n  name: r-second\nspec:\n  containers:\n  - image: one\n    name: a"
 	o := Objects(from, text, Parse(text))[0]
 	for path, want := range map[string]int{
-		"":                               6,
+		"nothing":                        6,
 		"spec.containers.[name=a].image": 11,
 		"spec.containers.[name=b].image": 17,
 		"spec.containers.1":              16,
 		"spec.containers.[name=c].image": 10,
 		"spec.imagePullSecrets":          9,
 	} {
-		if got := o.Line(ParsePath(path)...); got != want {
+		if got := o.Line(fieldpath.MustParse(path)...); got != want {
 			t.Errorf("%q: got line %d, want %d", path, got, want)
 		}
 	}
@@ -154,7 +136,8 @@ func FuzzDocument(f *testing.F) {
 				t.Errorf("a document differs from itself: %v", diffs)
 			}
 			for _, o := range Objects(&Template{Source: []byte(text)}, part, doc) {
-				for _, field := range (Field{Value: o.Data}).Find(ParsePath(path)) {
+				steps, _ := fieldpath.Parse(path)
+				for _, field := range (Field{Value: o.Data}).Find(steps) {
 					if line := o.Line(field.Path...); line > strings.Count(text, "\n")+1 {
 						t.Errorf("line %d is past the end", line)
 					}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path"
 	"strings"
 	"sync"
+
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // Template is a file that objects come from.
@@ -25,6 +28,17 @@ type Template struct {
 
 	once    sync.Once
 	outline *outline
+}
+
+// Path returns the template's path in the project, through the archive that holds it.
+func (t *Template) Path() string { return path.Join(t.File, t.Member) }
+
+// Problem returns an error that points at a line of the template, or at the archive that holds it.
+func (t *Template) Problem(line int, cause, fix string) error {
+	if t.Member != "" {
+		cause, line = finding.Place(t.Member, line)+": "+cause, 0
+	}
+	return &finding.Problem{File: t.File, Line: line, Cause: cause, Fix: fix}
 }
 
 // Owner is the chart or subchart that a template belongs to.
@@ -62,9 +76,9 @@ func Objects(from *Template, text string, doc *Document) []*Object {
 	for i, item := range items {
 		data, _ := item.(map[string]any)
 		part := &Document{Data: data}
-		for _, path := range doc.Repeated {
-			if len(path) > 2 && path[0] == "items" && path[1] == index(i) {
-				part.Repeated = append(part.Repeated, path[2:])
+		for _, key := range doc.Repeated {
+			if len(key) > 2 && key[0] == "items" && key[1] == index(i) {
+				part.Repeated = append(part.Repeated, key[2:])
 			}
 		}
 		objects = append(objects, Objects(from, JSON(data), part)...)

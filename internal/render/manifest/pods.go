@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
 // Workload is what one object runs.
@@ -59,7 +60,7 @@ func (o *Object) usualPods() []Field {
 	var pods []Field
 	for _, path := range paths {
 		if spec := Get(o.Data, path...); List(spec, "containers") != nil {
-			pods = append(pods, Field{path, spec})
+			pods = append(pods, Field{Path: path, Value: spec})
 		}
 	}
 	return pods
@@ -69,7 +70,7 @@ func (o *Object) usualPods() []Field {
 func Named[T any](o *Object, paths ...string) []Field {
 	var found []Field
 	for _, path := range paths {
-		for _, field := range (Field{Value: o.Data}).Find(ParsePath(path)) {
+		for _, field := range (Field{Value: o.Data}).Find(fieldpath.MustParse(path)) {
 			if _, ok := field.Value.([]any); ok {
 				found = append(found, field.Find(Path{"*"})...)
 			} else {

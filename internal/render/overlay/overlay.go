@@ -1,4 +1,4 @@
-// Package overlay applies a kustomization to rendered objects.
+// Package overlay builds a kustomization, alone or on top of the objects of a chart.
 //
 // Invariants:
 //   - Kustomize sees the project's files and nothing else. Every kustomization is
@@ -38,32 +38,49 @@ func Apply(fsys fs.FS, dir string, objects []*manifest.Object) ([]*manifest.Obje
 	if err != nil {
 		return nil, err
 	}
-	built, err := p.build(dir)
+	built, err := p.objects(from.File, krusty.ReorderOptionNone, func(data map[string]any) *manifest.Template {
+		if i, err := strconv.Atoi(takeAnnotation(data, mark)); err == nil && i >= 0 && i < len(objects) {
+			return objects[i].Template
+		}
+		return from
+	})
 	if err != nil {
-		cause := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), root+"/", "")), " ")
-		return nil, &finding.Problem{File: from.File, Cause: "kustomize fails: " + cause, Fix: "mend the kustomization, or the object that it names"}
+		return nil, err
 	}
-	for _, resource := range built.Resources() {
-		origin := from
-		annotations := resource.GetAnnotations()
-		if i, err := strconv.Atoi(annotations[mark]); err == nil && i >= 0 && i < len(objects) {
-			origin = objects[i].Template
-		}
-		text, err := resource.MarshalJSON()
-		if err != nil {
-			return nil, &finding.Problem{File: from.File, Cause: "kustomize gives an invalid object: " + err.Error(), Fix: "mend the patch that changes " + resource.GetName()}
-		}
-		doc := manifest.Parse(string(text))
-		if doc.Err != nil {
-			return nil, &finding.Problem{File: from.File, Cause: "kustomize gives " + doc.Err.Error(), Fix: "mend the patch that changes " + resource.GetName()}
-		}
-		unmark(doc.Data)
-		result = append(result, manifest.Objects(origin, manifest.JSON(doc.Data), doc)...)
-	}
-	return result, nil
+	return append(result, built...), nil
 }
 
-func (p *project) build(dir string) (built resmap.ResMap, err error) {
+// objects builds the vetted kustomization in file. Origin says which file an object comes from.
+func (p *project) objects(
+	file string, order krusty.ReorderOption, origin func(data map[string]any) *manifest.Template,
+) ([]*manifest.Object, error) {
+	built, err := p.build(path.Dir(file), order)
+	if err != nil {
+		cause := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), root+"/", "")), " ")
+		return nil, &finding.Problem{
+			File: file, Cause: "kustomize fails: " + cause, Fix: "fix the kustomization, or the object that it names",
+		}
+	}
+	var objects []*manifest.Object
+	for _, resource := range built.Resources() {
+		text, err := resource.MarshalJSON()
+		doc := manifest.Parse(string(text))
+		if err == nil && doc.Err != nil {
+			err = doc.Err
+		}
+		if err != nil {
+			return nil, &finding.Problem{
+				File: file, Cause: "kustomize gives an invalid object: " + err.Error(),
+				Fix: "fix the patch that changes " + resource.GetName(),
+			}
+		}
+		from := origin(doc.Data)
+		objects = append(objects, manifest.Objects(from, manifest.JSON(doc.Data), doc)...)
+	}
+	return objects, nil
+}
+
+func (p *project) build(dir string, order krusty.ReorderOption) (built resmap.ResMap, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // kustomize panics on some malformed patches
 			err = fmt.Errorf("%v", cause)
@@ -74,7 +91,9 @@ func (p *project) build(dir string) (built resmap.ResMap, err error) {
 	if p.ownSchema {
 		defer openapi.ResetOpenAPI()
 	}
-	return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(p, path.Join(root, dir))
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = order
+	return krusty.MakeKustomizer(options).Run(p, path.Join(root, dir))
 }
 
 // stream returns the marked objects as YAML, and those that kustomize would refuse:
@@ -97,10 +116,13 @@ func stream(objects []*manifest.Object) (input []byte, passed []*manifest.Object
 	return input, passed
 }
 
-func unmark(data map[string]any) {
+// takeAnnotation removes an annotation from an object, and returns its value.
+func takeAnnotation(data map[string]any, key string) string {
 	metadata, _ := data["metadata"].(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)
-	if delete(annotations, mark); len(annotations) == 0 {
+	value := manifest.Text(annotations, key)
+	if delete(annotations, key); len(annotations) == 0 {
 		delete(metadata, "annotations")
 	}
+	return value
 }

@@ -22,13 +22,16 @@ type project struct {
 	fsys fs.FS
 	// made holds the vetted kustomizations and the rendered objects, by project path.
 	made map[string][]byte
-	// slot is the path that the rendered objects are read from.
-	slot      string
-	ownSchema bool
+	// opened holds the project's files that kustomize has read.
+	opened map[string][]byte
+	// takesChart is set for the overlay of a chart, whose rendered objects are read from the path slot.
+	takesChart bool
+	slot       string
+	ownSchema  bool
 }
 
 func newProject(fsys fs.FS) *project {
-	return &project{FileSystem: filesys.MakeFsInMemory(), fsys: fsys, made: map[string][]byte{}}
+	return &project{FileSystem: filesys.MakeFsInMemory(), fsys: fsys, made: map[string][]byte{}, opened: map[string][]byte{}}
 }
 
 // inProject returns the project path of one of kustomize's, or an invalid one.
@@ -48,7 +51,9 @@ func (p *project) ReadFile(name string) ([]byte, error) {
 	if slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
 		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist) // it was not vetted
 	}
-	return fs.ReadFile(p.fsys, name)
+	data, err := fs.ReadFile(p.fsys, name)
+	p.opened[name] = data
+	return data, err
 }
 
 func (p *project) Exists(name string) bool {

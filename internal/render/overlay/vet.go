@@ -15,6 +15,7 @@ import (
 
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
@@ -28,6 +29,7 @@ var remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*:|[a-z][a-z0-9-]*@
 // prepare vets the kustomization in dir and all below it, and gives input its
 // place. It returns the template of the objects that kustomize adds.
 func (p *project) prepare(dir string, input []byte) (*manifest.Template, error) {
+	p.takesChart = true
 	k, err := p.vet(dir)
 	if err != nil {
 		return nil, err
@@ -88,7 +90,7 @@ func (p *project) vet(dir string) (*kustomization, error) {
 	p.made[k.file] = nil // ends a cycle, which kustomize then reports
 	p.ownSchema = p.ownSchema || len(k.OpenAPI) > 0
 	if len(k.HelmCharts) > 0 {
-		return nil, k.refuse("helmChart", "helmCharts would start Helm", "remove it: the rendered chart is passed in")
+		return nil, k.refuse("helmChart", "helmCharts would start Helm", "remove it, and list the chart under `charts:` with this folder as a profile's `kustomize:`")
 	}
 	for _, plugins := range [][]string{k.Generators, k.Transformers, k.Validators} {
 		for i := range plugins {
@@ -149,10 +151,10 @@ func isInline(entry string) bool {
 
 func (k *kustomization) vetFiles(refs ...string) error {
 	for _, ref := range refs {
-		switch slashed := strings.ReplaceAll(ref, `\`, "/"); {
+		switch _, inside := safepath.Join(path.Dir(k.file), ref); {
 		case remote.MatchString(strings.TrimSpace(ref)):
 			return k.refuse(ref, fmt.Sprintf("%q is remote, and checks read only the project", ref), "vendor it, and name the local copy")
-		case path.IsAbs(slashed) || !fs.ValidPath(path.Join(path.Dir(k.file), slashed)):
+		case !inside:
 			return k.refuse(ref, fmt.Sprintf("%q is outside the project", ref), "move it into the project, and name it by a relative path")
 		}
 	}
@@ -168,11 +170,15 @@ func (p *project) vetResource(k *kustomization, ref string) error {
 		return err
 	case err == nil:
 		return nil
-	case p.slot == "" && slices.Contains(slots, path.Base(name)):
+	case p.takesChart && p.slot == "" && slices.Contains(slots, path.Base(name)):
 		p.slot = name
 		return nil
 	}
-	return k.refuse(ref, fmt.Sprintf("%q cannot be read", ref), "correct the path; a file that stands for the rendered chart is called "+slots[0])
+	fix := "correct the path"
+	if p.takesChart {
+		fix += "; a file that stands for the rendered chart is called " + slots[0]
+	}
+	return k.refuse(ref, fmt.Sprintf("%q cannot be read", ref), fix)
 }
 
 // vetPlugin admits the configs of kustomize's built-in plugins, and returns them inline.

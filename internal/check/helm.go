@@ -1,0 +1,83 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/compare"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+func helmDifferenceCheck() Check {
+	return Check{
+		Name: "helm-difference", Default: finding.Warning, Reads: Renders,
+		Summary: "Helm 3 and Helm 4 render the same objects",
+		Help: "What users get depends on the Helm that they install with. The usual causes are a null in a " +
+			"values.yaml, a second document in a values file, and a test of .Capabilities.",
+		Run: eachChart((*subject).helmDifference),
+	}
+}
+
+// maxDifferences is how many fields of an object a finding names.
+const maxDifferences = 5
+
+func (s *subject) helmDifference() []finding.Finding {
+	if len(s.chart.Helms()) < 2 {
+		return nil
+	}
+	// The renders of a profile come in pairs. Both get the findings, which then name no Helm.
+	found := map[*config.Profile][]finding.Finding{}
+	for pair := range slices.Chunk(s.results, 2) {
+		if three, four := pair[0], pair[1]; three.Err == nil && four.Err == nil {
+			for _, change := range compare.Results(s.pass.Context, three, four).Changes() {
+				found[three.Profile] = append(found[three.Profile], helmDifference(change)...)
+			}
+		}
+	}
+	return s.inRenders(func(r *render.Result) []finding.Finding { return found[r.Profile] })
+}
+
+func helmDifference(c *compare.Change) []finding.Finding {
+	o := c.Object()
+	fix := "if a null in values.yaml is the cause, move it to a profile's values or replace it by a real value; " +
+		fmt.Sprintf("if the difference is meant, add `checks: {helm-difference: {ignore: [%s]}}`", o.Name)
+	switch {
+	case c.Old == nil:
+		return []finding.Finding{about(o, "is rendered by Helm 4, and not by Helm 3", fix)}
+	case c.New == nil:
+		return []finding.Finding{about(o, "is rendered by Helm 3, and not by Helm 4", fix)}
+	}
+	var lines []string
+	for _, field := range c.Fields[:min(len(c.Fields), maxDifferences)] {
+		lines = append(lines, field.String())
+	}
+	if more := len(c.Fields) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return []finding.Finding{about(o, "differs from Helm 3 to Helm 4: "+strings.Join(lines, "; "), fix, c.Fields[0].Path...)}
+}
+
+// PassingHelms returns the major versions of Helm under which the checks of a chart's renders find no error.
+// For each of the others, it returns the first error.
+func PassingHelms(
+	ctx context.Context, renderer *render.Renderer, files fs.FS, cfg *config.Config, chart config.Chart,
+) (passing []int, failures map[int]finding.Finding) {
+	failures = map[int]finding.Finding{}
+	for _, major := range []int{3, 4} {
+		chart.Helm = []int{major}
+		alone := &config.Config{Vendor: cfg.Vendor, Charts: []config.Chart{chart}, Checks: cfg.Checks}
+		pass := &Pass{Snapshot: NewSnapshot(ctx, renderer, files, alone), Context: ctx}
+		found := Judge(alone, pass.Run(Reading(Renders)))
+		if i := slices.IndexFunc(found, func(f finding.Finding) bool { return f.Severity == finding.Error }); i >= 0 {
+			failures[major] = found[i]
+		} else {
+			passing = append(passing, major)
+		}
+	}
+	return passing, failures
+}

@@ -1,0 +1,184 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
+)
+
+// file is a file of a chart, with its path from the chart's folder.
+type file struct {
+	name string
+	data []byte
+}
+
+// native is what the chart types of both libraries have in common.
+type native[C any] interface {
+	Name() string
+	ChartFullPath() string
+	Dependencies() []C
+	AddDependency(...C)
+}
+
+// adapter is the part of loading, merging and rendering that each library does with its own chart type.
+type adapter[C native[C]] interface {
+	loadFiles(files []file) (C, error)
+	// clone copies as much of a chart as merging changes, without its subcharts.
+	clone(c C) C
+	// identity is equal for a loaded chart and all copies of it.
+	identity(c C) any
+	merge(c C, overrides map[string]any) (map[string]any, error)
+	setTemplates(c C, templates []file)
+	render(ctx context.Context, c C, values map[string]any, r Release) (map[string]string, error)
+}
+
+// loaded is a chart in one library's type. It is never changed: each merge works on a copy.
+type loaded[C native[C]] struct {
+	adapter[C]
+	top C
+	// sources leads from a chart's identity back to what it was loaded from.
+	sources map[any]source
+}
+
+type source struct {
+	chart     *chart.Chart
+	templates []file
+}
+
+func load[C native[C]](a adapter[C], c *chart.Chart) (Chart, error) {
+	l := &loaded[C]{adapter: a, sources: map[any]source{}}
+	var err error
+	if l.top, err = l.load(c); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// load hands Helm's loader one chart at a time. Given the whole tree, it would
+// order subcharts at random and forget which folder each came from.
+func (l *loaded[C]) load(c *chart.Chart) (C, error) {
+	var files, templates []file
+	own := c.OwnFiles()
+	for _, name := range own.Paths() {
+		f := file{name, bytes.TrimPrefix(own[name].Data, []byte("\xef\xbb\xbf"))}
+		if files = append(files, f); strings.HasPrefix(name, "templates/") {
+			templates = append(templates, f)
+		}
+	}
+	result, err := l.loadFiles(files)
+	if err != nil {
+		return result, explainLoad(c, err)
+	}
+	l.sources[l.identity(result)] = source{c, templates}
+	subcharts, err := c.Subcharts()
+	if err != nil {
+		return result, err
+	}
+	for _, sub := range subcharts {
+		dependency, err := l.load(sub)
+		if err != nil {
+			return result, err
+		}
+		result.AddDependency(dependency)
+	}
+	return result, nil
+}
+
+func (l *loaded[C]) cloneTree(c C) C {
+	twin := l.clone(c)
+	for _, sub := range c.Dependencies() {
+		twin.AddDependency(l.cloneTree(sub))
+	}
+	return twin
+}
+
+func (l *loaded[C]) Merge(overrides map[string]any) (*Merged, error) {
+	top := l.cloneTree(l.top)
+	values, err := l.merge(top, overrides)
+	if err != nil {
+		return nil, explainMerge(l.sources[l.identity(top)].chart, err)
+	}
+	m := &Merged{Values: values, Stored: l.clone(top)}
+	walk(top, nil, func(c C, keys []string) {
+		m.Charts = append(m.Charts, Enabled{l.sources[l.identity(c)].chart, keys, c.ChartFullPath()})
+	})
+	m.render = func(ctx context.Context, r Release) (map[string]string, error) {
+		walk(top, nil, func(c C, _ []string) { l.setTemplates(c, prepare(l.sources[l.identity(c)].templates, r)) })
+		output, err := l.render(ctx, top, CopyValues(values), r) // templates can change their values
+		maps.DeleteFunc(output, func(name, _ string) bool { return strings.HasSuffix(name, markerSuffix) })
+		return output, err
+	}
+	return m, nil
+}
+
+func walk[C native[C]](c C, keys []string, visit func(c C, keys []string)) {
+	visit(c, keys)
+	for _, sub := range c.Dependencies() {
+		walk(sub, append(slices.Clip(keys), sub.Name()), visit)
+	}
+}
+
+// explainLoad finds the file and line behind an error of Helm's loader.
+func explainLoad(c *chart.Chart, err error) error {
+	name, cause := chart.MetadataFile, strings.TrimPrefix(err.Error(), "validation: ")
+	if rest, ok := strings.CutPrefix(cause, "cannot load "); ok {
+		name, cause, _ = strings.Cut(rest, ": ")
+	}
+	root, err := c.ParseYAML(name)
+	if _, ok := errors.AsType[*finding.Problem](err); ok {
+		return err
+	}
+	line := 0
+	for _, pair := range yamlfile.Pairs(root) {
+		if strings.Contains(strings.ToLower(cause), "metadata."+strings.ToLower(pair.Key.Value)+" ") {
+			line = pair.Key.Line
+		}
+	}
+	return c.Problem(name, line, "Helm cannot load the file: "+cause, "correct "+name)
+}
+
+func explainMerge(c *chart.Chart, err error) error {
+	cause := "the values cannot be merged: " + err.Error()
+	if rest, ok := strings.CutPrefix(err.Error(), "type mismatch on "); ok {
+		name, _, _ := strings.Cut(rest, ":")
+		cause = fmt.Sprintf("the values of the subchart %s are not a map", name)
+	}
+	return c.Problem(chart.ValuesFile, 0, cause, "give each subchart a map of values, or leave its key out")
+}
+
+// CopyValues returns a deep copy in which every key is text. It is never nil.
+func CopyValues(values map[string]any) map[string]any {
+	twin := make(map[string]any, len(values))
+	for key, value := range values {
+		twin[key] = copyValue(value)
+	}
+	return twin
+}
+
+func copyValue(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		return CopyValues(value)
+	case map[any]any:
+		twin := make(map[string]any, len(value))
+		for key, item := range value {
+			twin[fmt.Sprint(key)] = copyValue(item)
+		}
+		return twin
+	case []any:
+		twin := slices.Clone(value)
+		for i, item := range value {
+			twin[i] = copyValue(item)
+		}
+		return twin
+	}
+	return value
+}

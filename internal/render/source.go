@@ -1,0 +1,35 @@
+package render
+
+import (
+	"io/fs"
+	"sync"
+
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/render/helm"
+)
+
+// source is a chart folder. All its renders share what is read from it, which happens on first use.
+type source struct {
+	chart    func() (*chart.Chart, error)
+	loaded   map[int]func() (helm.Chart, error)
+	features func() features
+}
+
+func newSource(fsys fs.FS, dir string) *source {
+	s := &source{chart: sync.OnceValues(func() (*chart.Chart, error) { return chart.Load(fsys, dir) })}
+	loadWith := func(major int) func() (helm.Chart, error) {
+		return sync.OnceValues(func() (helm.Chart, error) {
+			c, err := s.chart()
+			if err != nil {
+				return nil, err
+			}
+			return helm.Version(major).Load(c)
+		})
+	}
+	s.loaded = map[int]func() (helm.Chart, error){3: loadWith(3), 4: loadWith(4)}
+	s.features = sync.OnceValue(func() features {
+		c, _ := s.chart() // only a render that succeeded asks
+		return chartFeatures(c)
+	})
+	return s
+}
