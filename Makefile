@@ -2,8 +2,9 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 
 .PHONY: build test lint demo bench fuzz
 
+# The tag leaves out the loader of kustomize's Go plugins, which chartkit never runs, and so shrinks the program.
 build:
-	go build -o bin/ ./cmd/chartkit
+	go build -tags kustomize_disable_go_plugin_support -o bin/ ./cmd/chartkit
 
 test:
 	go test ./...

@@ -6,5 +6,5 @@ description: Keeps vendored, patched subcharts in step with upstream. Run `helm 
 command: $HELM_PLUGIN_DIR/chartkit
 # A release archive holds the program; a checkout has to build it.
 hooks:
-  install: &build cd "$HELM_PLUGIN_DIR" && if [ -d cmd/chartkit ]; then go build -o . ./cmd/chartkit; fi
+  install: &build cd "$HELM_PLUGIN_DIR" && if [ -d cmd/chartkit ]; then go build -tags kustomize_disable_go_plugin_support -o . ./cmd/chartkit; fi
   update: *build
