@@ -81,7 +81,7 @@ func TestRender(t *testing.T) {
 		"bad set":          {"profiles: [{name: p, set: {'a[x]': b}}]", "chartkit.yaml:4: a[x] cannot be set"},
 		"bad release":      {"profiles: [{name: p, release: Big}]", `refuses the release name "Big"`},
 		"missing dependency": {
-			"-- app/Chart.yaml --\nname: app\nversion: 1.0.0\ndependencies: [{name: sub}]", "app/Chart.yaml:3: the dependency sub is not in charts/",
+			"-- app/Chart.yaml --\nname: app\nversion: 1.0.0\ndependencies: [{name: sub}]", "app/Chart.yaml:3: the dependency sub is not in the charts folder",
 		},
 		"Kubernetes too old": {
 			"profiles: [{name: old, kubeVersion: 1.20.0}]\n-- app/Chart.yaml --\nname: app\nversion: 1.0.0\nkubeVersion: '>=1.30'",

@@ -39,7 +39,8 @@ After 2 and 3, nothing was changed.`,
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	flags.BoolVar(&a.offline, "offline", false, "use only local sources and the download cache")
-	flags.StringVar(&a.format, "format", "text", "`FORMAT` of the result: text or json; verify adds github and sarif, bump adds markdown")
+	flags.StringVar(&a.format, "format", "text",
+		"`FORMAT` of the result: text or json; some commands add markdown, github and sarif")
 	_ = root.MarkPersistentFlagDirname("directory") // fails only for an unknown flag
 	_ = root.RegisterFlagCompletionFunc("format", func(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return formats(c), cobra.ShellCompDirectiveNoFileComp
@@ -48,9 +49,9 @@ After 2 and 3, nothing was changed.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Daily work:", []*cobra.Command{a.revendor(), a.bump(), a.capture(), a.generate(), a.verify()}},
+		{"Daily work:", []*cobra.Command{a.revendor(), a.bump(), a.capture(), a.generate(), a.verify(), a.compare()}},
 		{"Setting up:", []*cobra.Command{a.initialise(), a.add(), a.remove()}},
-		{"Looking:", []*cobra.Command{a.status(), a.diff(), a.outdated(), a.images()}},
+		{"Inspecting:", []*cobra.Command{a.status(), a.diff(), a.outdated(), a.images()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, c := range group.commands {

@@ -18,7 +18,7 @@ import (
 
 // scope is the part of a project that a command renders, checks and answers for.
 type scope struct {
-	// charts holds paths; vendor and pins hold names.
+	// charts holds the paths of charts and of manifests; vendor and pins hold names.
 	charts, vendor, pins []string
 }
 
@@ -30,6 +30,9 @@ func (s *scope) of(cfg *config.Config) *config.Config {
 	part := *cfg
 	part.Charts = slices.DeleteFunc(slices.Clone(cfg.Charts), func(c config.Chart) bool {
 		return !slices.Contains(s.charts, c.Path)
+	})
+	part.Manifests = slices.DeleteFunc(slices.Clone(cfg.Manifests), func(m config.Manifests) bool {
+		return !slices.Contains(s.charts, m.Path)
 	})
 	part.Vendor = slices.DeleteFunc(slices.Clone(cfg.Vendor), func(v config.Vendor) bool {
 		return !slices.Contains(s.vendor, v.Name)
@@ -58,12 +61,21 @@ func around(cfg *config.Config, charts, vendor []string) *scope {
 	return s
 }
 
+// renderedPaths returns the paths of the charts and the manifests.
+func renderedPaths(cfg *config.Config) (paths []string) {
+	for _, c := range cfg.Charts {
+		paths = append(paths, c.Path)
+	}
+	for _, m := range cfg.Manifests {
+		paths = append(paths, m.Path)
+	}
+	return paths
+}
+
 // limitTo makes the command answer for the listed charts in or below the folders that the user named, if any.
 func (r *run) limitTo(folders []string) error {
-	var listed, chosen []string
-	for _, c := range r.Config.Charts {
-		listed = append(listed, c.Path)
-	}
+	var chosen []string
+	listed := renderedPaths(r.Config)
 	for _, folder := range folders {
 		dir := r.Relative(folder)
 		below := []string{dir}
@@ -93,6 +105,9 @@ func (r *run) limitToBump(p *plan, before *config.Config, moves []*move) {
 		if !reflect.DeepEqual(c, &before.Charts[i]) || r.reaches(changed, c) {
 			reached = append(reached, c.Path)
 		}
+	}
+	for _, m := range r.Config.Manifests {
+		reached = append(reached, m.Path) // a kustomization may read any file of the project
 	}
 	r.scope = around(r.Config, reached, moved)
 	r.scope.pins = slices.AppendSeq(r.scope.pins, maps.Keys(p.Pins))

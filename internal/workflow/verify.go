@@ -65,7 +65,7 @@ func Verify(ctx context.Context, env project.Env, opts VerifyOptions) (*report.R
 		}
 		r.warnIfNothingListed(cfg)
 		passed := fmt.Sprintf("ok: %s on %s, %s and %s", report.Count(len(chosen), "check"),
-			report.Count(len(cfg.Charts), "chart"), report.Count(len(cfg.Vendor), "vendored tree"),
+			countRendered(len(cfg.Charts), len(cfg.Manifests)), report.Count(len(cfg.Vendor), "vendored tree"),
 			report.Count(len(cfg.Pins), "pin"))
 		r.report.Summary = tally(check.Judge(r.Config, r.report.Findings), passed)
 		return ctx.Err()
@@ -74,7 +74,7 @@ func Verify(ctx context.Context, env project.Env, opts VerifyOptions) (*report.R
 
 // warnIfNothingListed keeps a verify that had nothing to look at from passing without a word.
 func (r *run) warnIfNothingListed(cfg *config.Config) {
-	if len(cfg.Charts)+len(cfg.Vendor)+len(cfg.Pins) == 0 {
+	if len(renderedPaths(cfg))+len(cfg.Vendor)+len(cfg.Pins) == 0 {
 		r.found(finding.Finding{
 			Check: finding.Render, Severity: finding.Warning, File: config.FileName,
 			Message: "nothing was checked, as this file lists no chart, vendored tree or pin", Fix: "run `chartkit init`",
@@ -88,6 +88,18 @@ func (r *run) checkUpstream(ctx context.Context) error {
 	})
 	r.found(slices.Concat(results...)...)
 	return err
+}
+
+// countRendered returns "2 charts", and names manifests only where there are any.
+func countRendered(charts, manifests int) string {
+	sets := report.Count(manifests, "set") + " of manifests"
+	switch {
+	case manifests == 0:
+		return report.Count(charts, "chart")
+	case charts == 0:
+		return sets
+	}
+	return report.Count(charts, "chart") + ", " + sets
 }
 
 // tally counts errors and warnings; without errors it starts with the text for that case.

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/workflow"
+)
+
+func (a *app) compare() *cobra.Command {
+	var since string
+	var pair workflow.ChartPair
+	c := &cobra.Command{
+		Use:   "compare --since REF [CHART...] | OLD NEW",
+		Short: "Say whether an upgrade will work, and what it will change or destroy",
+		Long: `Compare renders the old version as an install and the new one as its upgrade. It finds what
+Kubernetes would refuse, what data would go, and what access would be gained. It needs no cluster.
+
+With --since, it compares the project's charts with a git commit, tag or branch.
+With two chart folders or archives, it needs no chartkit.yaml.`,
+		Example: `  chartkit compare --since origin/main --format markdown
+  chartkit compare --since v1.4.0 deploy/chart
+  chartkit compare redis-19.6.4.tgz redis-20.0.0.tgz -f production.yaml --set replica.replicaCount=3`,
+		Args: func(c *cobra.Command, args []string) error {
+			if !c.Flags().Changed("since") {
+				return takes(2, 2)(c, args)
+			}
+			if since == "" {
+				return errors.New("--since needs a commit, a tag or a branch")
+			}
+			if len(pair.Values)+len(pair.Set) > 0 || pair.KubeVersion+pair.Release+pair.Namespace != "" {
+				return errors.New("with --since, the profiles in chartkit.yaml say how charts are installed")
+			}
+			return nil
+		},
+		Annotations: map[string]string{moreFormats: "markdown github sarif"},
+	}
+	flags := c.Flags()
+	flags.StringVar(&since, "since", "", "compare the project with the git commit, tag or branch `REF`")
+	flags.StringSliceVarP(&pair.Values, "values", "f", nil, "install both charts with the values in `FILE`")
+	flags.StringArrayVar(&pair.Set, "set", nil, "install both charts with `KEY=VALUE`")
+	flags.StringVar(&pair.KubeVersion, "kube-version", "", "render for this `VERSION` of Kubernetes")
+	flags.StringVar(&pair.Release, "release", "", "the release's `NAME`")
+	flags.StringVarP(&pair.Namespace, "namespace", "n", "", "the release's `NAMESPACE`")
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		if since != "" {
+			return workflow.Compare(ctx, env, workflow.CompareOptions{Since: since, Charts: args, Helm: pair.Helm})
+		}
+		pair.Old, pair.New = args[0], args[1]
+		return workflow.CompareCharts(ctx, env, pair)
+	})
+}
