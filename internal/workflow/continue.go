@@ -25,7 +25,7 @@ func Continue(ctx context.Context, env project.Env, opts Options) (*report.Repor
 			return err
 		}
 		for _, m := range moves {
-			if err := r.settle(m); err != nil {
+			if err := r.resume(m); err != nil {
 				return err
 			}
 		}
@@ -47,7 +47,7 @@ func Abort(ctx context.Context, env project.Env) (*report.Report, error) {
 			return errors.New("no bump is waiting on a conflict, so there is nothing to abort")
 		}
 		// A plan that cannot be read must not keep a user from aborting.
-		if p, err := r.pending(); err != nil || r.worked(p) {
+		if p, err := r.pending(); err != nil || r.hasEdits(p) {
 			work, err := r.readWork(workDir)
 			if err != nil {
 				return err

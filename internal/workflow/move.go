@@ -46,7 +46,7 @@ func (r *run) prepareMove(ctx context.Context, p *plan, t *target) (*move, error
 	if m.entry, err = vendored.Load(r.Project, v); err != nil {
 		return nil, err
 	}
-	if m.base, m.notes, err = m.entry.Secure(ctx, p.Force); err != nil {
+	if m.base, m.notes, err = m.entry.RequireClean(ctx, p.Force); err != nil {
 		return nil, err
 	}
 	switch drift := m.entry.Drift(&m.base.Lock); {
@@ -76,7 +76,7 @@ func (r *run) prepareMove(ctx context.Context, p *plan, t *target) (*move, error
 	return m, m.carry()
 }
 
-// carry rebases the patches, with what a person has settled so far.
+// carry rebases the patches, with what a person has resolved so far.
 func (m *move) carry() (err error) {
 	m.input.Settled = m.Settled
 	if m.carried, err = carry.Run(m.input); err != nil {
@@ -113,9 +113,9 @@ func (m *move) findings() []finding.Finding {
 			}
 			switch {
 			case note.Kind == patch.Conflict && o.Waiting[note.Path]:
-				f.Fix = "settle the earlier patch's conflict in this file first; `chartkit bump --continue` then marks this one"
+				f.Fix = "resolve the earlier patch's conflict in this file first; `chartkit bump --continue` then marks this one"
 			case note.Kind == patch.Conflict:
-				f.Fix = "in " + finding.Place(path.Join(m.workDir(), note.Path), note.Line) + ", " + cmp.Or(note.Fix, "settle the markers")
+				f.Fix = "in " + finding.Place(path.Join(m.workDir(), note.Path), note.Line) + ", " + cmp.Or(note.Fix, "resolve the markers")
 			case note.Kind == patch.Gap:
 				f.Fix = cmp.Or(note.Fix, "make the edit if it is needed, and capture it") + " with " + recapture
 			default:

@@ -55,8 +55,8 @@ func (r *run) readWork(dir string) (tree.Tree, error) {
 	return r.Files.ReadTree(dir)
 }
 
-// worked reports whether a person has put work into the conflicts of p.
-func (r *run) worked(p *plan) bool {
+// hasEdits reports whether a person has put work into the conflicts of p.
+func (r *run) hasEdits(p *plan) bool {
 	return slices.ContainsFunc(p.Targets, func(t *target) bool {
 		work, err := r.readWork(t.workDir())
 		return len(t.Settled) > 0 || err != nil || len(work) > 0 && work.Digest() != t.Work
@@ -69,7 +69,7 @@ func (r *run) displacePending() error {
 	if err != nil || p == nil {
 		return err
 	}
-	if r.worked(p) {
+	if r.hasEdits(p) {
 		return fmt.Errorf("another bump waits in %s, with edits; finish it with `chartkit bump --continue`, or give it up with `chartkit bump --abort`", workDir)
 	}
 	return r.dropPending()
@@ -137,7 +137,7 @@ func nextOnConflict(moves []*move) []string {
 	var next []string
 	for _, m := range moves {
 		if m.conflicted() {
-			next = append(next, "settle the conflict markers in "+m.workDir())
+			next = append(next, "resolve the conflict markers in "+m.workDir())
 		}
 	}
 	return append(next, "run `chartkit bump --continue`, or give up with `chartkit bump --abort`")
@@ -152,8 +152,8 @@ func (m *move) inputs() string {
 	return all.Digest()
 }
 
-// settle carries the patches again with a person's edits of the work tree, or reports the markers left in it.
-func (r *run) settle(m *move) error {
+// resume carries the patches again with a person's edits of the work tree, or reports the markers left in it.
+func (r *run) resume(m *move) error {
 	if m.Inputs != "" && m.inputs() != m.Inputs || m.conflicted() != (m.Work != "") {
 		return fmt.Errorf("the patches, the settings or the upstream of %s changed after the bump stopped; %s", m.Name, startAgain)
 	}

@@ -50,8 +50,8 @@ func (c *Config) Owner(file string) *Vendor {
 	return nil
 }
 
-// Vacated reports whether nothing in the config has a use for the folder.
-func (c *Config) Vacated(dir string) bool {
+// IsUnused reports whether nothing in the config has a use for the folder.
+func (c *Config) IsUnused(dir string) bool {
 	return dir != "" && c.Owner(dir) == nil && c.overlap(&Vendor{Path: dir}) == "" &&
 		!slices.ContainsFunc(c.Charts, func(chart Chart) bool { return chart.Path == dir })
 }

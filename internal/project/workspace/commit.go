@@ -35,19 +35,19 @@ func (w *Workspace) Commit(ctx context.Context) error {
 	}
 	if err != nil {
 		_ = w.dropStaging() // the next writing run would, too
-		return unchanged(err)
+		return nothingWritten(err)
 	}
 	if err := w.apply(changes); err != nil {
 		if _, undoErr := w.undo(changes); undoErr != nil {
-			return fmt.Errorf("%w, and undoing failed too: %w; mend that, then run `chartkit revendor`, which restores the project", err, undoErr)
+			return fmt.Errorf("%w, and undoing failed too: %w; fix that, then run `chartkit revendor`, which restores the project", err, undoErr)
 		}
-		return unchanged(err)
+		return nothingWritten(err)
 	}
 	_ = w.dropStaging()
 	return nil
 }
 
-func unchanged(err error) error {
+func nothingWritten(err error) error {
 	if _, ok := errors.AsType[*finding.Problem](err); ok || errors.Is(err, context.Canceled) {
 		return err
 	}

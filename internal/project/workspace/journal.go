@@ -83,7 +83,7 @@ func (w *Workspace) Recover() (undone bool, kept []string, err error) {
 		kept, err = w.undo(changes)
 	}
 	if err != nil {
-		return false, nil, fmt.Errorf("cannot undo an interrupted run: %w; mend that and run this again, or restore the project from git and delete %s", err, stagingDir)
+		return false, nil, fmt.Errorf("cannot undo an interrupted run: %w; fix that and run this again, or restore the project from git and delete %s", err, stagingDir)
 	}
 	return true, kept, nil
 }

@@ -61,7 +61,7 @@ func planned(t *testing.T) *Workspace {
 	return w
 }
 
-// contents lists files, and empty folders too, as these would be litter.
+// contents lists files, and empty folders too, as these would be leftovers.
 func contents(t *testing.T, fsys fs.FS) map[string]string {
 	t.Helper()
 	found := map[string]string{}
