@@ -23,7 +23,7 @@ func vendorCheck() Check {
 }
 
 func checkLock(p *project.Project) []finding.Finding {
-	var found []finding.Finding
+	found := vendored.CheckCommitted(p)
 	add := func(line int, message string) {
 		found = append(found, finding.Finding{
 			File: config.LockName, Line: line, Message: message, Fix: "run `chartkit revendor`",

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -16,25 +17,37 @@ import (
 func (a *app) capture() *cobra.Command {
 	var topic string
 	c := &cobra.Command{
-		Use:   "capture NAME [--patch TOPIC]",
+		Use:   "capture NAME [--patch TOPIC] [PATH...]",
 		Short: "Turn your edits of a vendored tree into a patch",
 		Long: `Capture writes the edits of a vendored tree into TOPIC.patch, new or existing. A new patch is
-applied last. Without --patch, each edit goes to the one patch that wrote those lines.`,
+applied last. Without --patch, each edit goes to the one patch that wrote those lines.
+
+With PATHs it takes only those files and folders, and also moves their changes out of
+local-edits.patch. A PATH is from the working directory, or from the top of the tree.`,
 		Example: `  chartkit capture kueue --patch slow-shutdown
+  chartkit capture kueue --patch images values.yaml templates/manager
   chartkit capture kueue`,
-		Args:              takes(1, 1),
-		ValidArgsFunction: a.completes(1, (*config.Config).VendorNames),
+		Args:              takes(1, math.MaxInt),
+		ValidArgsFunction: a.completeCapture,
 	}
 	c.Flags().StringVar(&topic, "patch", "", "capture into `TOPIC`.patch")
 	_ = c.RegisterFlagCompletionFunc("patch", a.completeTopic)
 	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
-		return workflow.Capture(ctx, env, args[0], topic)
+		return workflow.Capture(ctx, env, args[0], workflow.CaptureOptions{Patch: topic, Paths: args[1:]})
 	})
+}
+
+// completeCapture offers an entry's name, and then leaves files to the shell.
+func (a *app) completeCapture(c *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return a.completes(1, (*config.Config).VendorNames)(c, args, typed)
 }
 
 func (a *app) completeTopic(_ *cobra.Command, args []string, _ string) (topics []string, _ cobra.ShellCompDirective) {
 	root, cfg := a.config()
-	if v := cfg.Entry(strings.Join(args, "")); v != nil {
+	if v := cfg.Entry(strings.Join(args[:min(len(args), 1)], "")); v != nil {
 		names, _ := filepath.Glob(filepath.Join(root, v.Patches, "*.patch"))
 		for _, name := range names {
 			topics = append(topics, strings.TrimSuffix(filepath.Base(name), ".patch"))

@@ -6,12 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/project/gitrules"
+	"github.com/chartkit/chartkit/internal/project/watchdog"
 	"github.com/chartkit/chartkit/internal/project/workspace"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/source"
@@ -31,12 +30,17 @@ type Env struct {
 // Access says what a command may do to the project.
 type Access int
 
-// Only Create works without a config, and Inspect alone on a half-written project.
 const (
+	// Inspect reads a project, even one that an interrupted run left half written.
 	Inspect Access = iota
+	// Read reads a project that is whole.
 	Read
+	// Write may commit changes.
 	Write
+	// Create is Write for a folder that may have no config yet.
 	Create
+	// CleanUp is Write for .chartkit alone. It reads neither config nor lock, so it works when they are broken.
+	CleanUp
 )
 
 // Project is an open project.
@@ -44,6 +48,7 @@ type Project struct {
 	Files  *workspace.Workspace
 	Config *config.Config
 	Lock   *Lock
+	Git    *gitrules.Checkout
 	// Sources uses the download cache; Fresh goes past it.
 	Sources, Fresh *source.Client
 
@@ -53,18 +58,21 @@ type Project struct {
 
 // Open returns the project that env.Dir lies in.
 func Open(ctx context.Context, env Env, access Access) (*Project, error) {
-	root, found := FindUp(env.Dir, config.FileName)
-	if !found && access != Create {
-		return nil, fmt.Errorf("there is no %s in %s or above it; run `chartkit init`, or name the project with -C", config.FileName, env.Dir)
+	dir := withoutLinks(env.Dir)
+	root, err := env.Root()
+	if err != nil && access != Create {
+		return nil, err
 	}
-	files, err := workspace.Open(cmp.Or(root, env.Dir))
+	files, err := workspace.Open(cmp.Or(root, dir))
 	if err != nil {
 		return nil, err
 	}
 	client := func(fresh bool) *source.Client {
 		return &source.Client{Root: files.Dir(), Offline: env.Offline, Fresh: fresh, Progress: env.Progress}
 	}
-	p := &Project{Files: files, Sources: client(false), Fresh: client(true), dir: env.Dir, unlock: func() {}}
+	p := &Project{Files: files, Sources: client(false), Fresh: client(true), dir: dir, unlock: func() {}}
+	top, _ := FindUp(files.Dir(), ".git")
+	p.Git = gitrules.NewCheckout(cmp.Or(top, files.Dir()), files.Dir())
 	if err := p.load(ctx, env, access); err != nil {
 		p.Close()
 		return nil, err
@@ -83,11 +91,15 @@ func (p *Project) load(ctx context.Context, env Env, access Access) error {
 	}
 	p.unlock = unlock
 	if access >= Write {
-		if err := p.recover(env); err != nil {
+		if err := p.recover(ctx, env); err != nil {
 			return err
 		}
 	} else if access == Read && p.Files.Interrupted() {
 		return errors.New("an earlier run was cut off while writing; run `chartkit revendor`, which undoes it")
+	}
+	if access == CleanUp {
+		p.Config, p.Lock = &config.Config{}, &Lock{}
+		return nil
 	}
 	data, err := p.Files.ReadFile(config.FileName)
 	if errors.Is(err, fs.ErrNotExist) && access == Create {
@@ -103,13 +115,18 @@ func (p *Project) load(ctx context.Context, env Env, access Access) error {
 	return err
 }
 
-func (p *Project) recover(env Env) error {
-	undone, kept, err := p.Files.Recover()
-	if undone {
+func (p *Project) recover(ctx context.Context, env Env) error {
+	defer watchdog.Hold(ctx)()
+	recovery, err := p.Files.Recover()
+	if recovery.Undone {
 		env.Notify("undid an earlier run that was cut off while writing")
 	}
-	for _, name := range kept {
+	for _, name := range recovery.Kept {
 		env.Notify(name + " was changed since then, and is left as it is")
+	}
+	if recovery.SavedIn != "" {
+		env.Notify("an earlier run was cut off, but the project was checked out anew since; its journal is now in " +
+			recovery.SavedIn)
 	}
 	return err
 }
@@ -140,33 +157,8 @@ func (p *Project) EditConfig(edit func(*config.Editor) error) error {
 	return p.SetConfig(data)
 }
 
-// Relative turns a path from the command line into one from the project's root.
-func (p *Project) Relative(name string) string {
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(p.dir, name)
-	}
-	if relative, err := filepath.Rel(p.Files.Dir(), name); err == nil {
-		name = relative
-	}
-	return filepath.ToSlash(name)
-}
-
 // Close lets other runs in.
 func (p *Project) Close() {
 	p.unlock()
 	_ = p.Files.Close() // only a handle on the folder
-}
-
-// FindUp returns the nearest folder, from dir upwards, that holds name.
-func FindUp(dir, name string) (string, bool) {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			return dir, true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", false
-		}
-		dir = parent
-	}
 }

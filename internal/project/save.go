@@ -6,11 +6,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/project/workspace"
 )
 
 // SavedDir holds what a command had to take away, so that nothing is lost.
-const SavedDir = config.StateDir + "/saved"
+const SavedDir = workspace.SavedDir
 
 // Save plans a copy of data under a name like the one given, and returns its
 // path. The name depends on the content, so no earlier copy is replaced.

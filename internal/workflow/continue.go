@@ -48,7 +48,7 @@ func Abort(ctx context.Context, env project.Env) (*report.Report, error) {
 		}
 		// A plan that cannot be read must not keep a user from aborting.
 		if p, err := r.pending(); err != nil || r.hasEdits(p) {
-			work, err := r.readWork(workDir)
+			work, err := r.Files.ReadReplaceable(workDir, nil)
 			if err != nil {
 				return err
 			}

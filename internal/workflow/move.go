@@ -22,6 +22,8 @@ type move struct {
 	base, next *vendored.State
 	// notes tell the user what was set aside.
 	notes []string
+	// ownFiles are warnings about upstream's changes to files that the project replaces.
+	ownFiles []finding.Finding
 
 	// input and carried are set where the patches move to another upstream.
 	input   carry.Input
@@ -30,6 +32,7 @@ type move struct {
 
 // prepare works out every target, downloading in parallel.
 func (r *run) prepare(ctx context.Context, p *plan) ([]*move, error) {
+	r.addRelatedForks(p)
 	moves, err := each(p.Targets, func(t *target) (*move, error) { return r.prepareMove(ctx, p, t) })
 	if err == nil && r.report.Bump == nil && slices.ContainsFunc(moves, func(m *move) bool { return m.carried != nil }) {
 		r.report.Bump = &report.Bump{}
@@ -64,21 +67,16 @@ func (r *run) prepareMove(ctx context.Context, p *plan, t *target) (*move, error
 	if err != nil {
 		return nil, err
 	}
-	m.input = carry.Input{Old: m.base.Pristine, New: m.next.Pristine, Series: m.base.Series, Options: func(name string) patch.Options {
-		opts := patch.Options{OldVersion: m.base.Lock.Version, NewVersion: t.Version, Prefer: p.Prefer, NoExtend: !v.Extends()}
-		for _, stated := range v.Rewrites {
-			if stated.Patch == name {
-				opts.Rewrites = append(opts.Rewrites, patch.Rewrite{From: stated.From, To: stated.To})
-			}
-		}
-		return opts
-	}}
+	if m.ownFiles, err = m.entry.CompareOwnFiles(m.base, m.next); err != nil {
+		return nil, err
+	}
+	m.input = m.entry.CarryInput(m.base, m.next, p.Prefer)
 	return m, m.carry()
 }
 
 // carry rebases the patches, with what a person has resolved so far.
 func (m *move) carry() (err error) {
-	m.input.Settled = m.Settled
+	m.input.Resolved = m.Settled
 	if m.carried, err = carry.Run(m.input); err != nil {
 		return m.entry.Locate(err)
 	}
@@ -103,7 +101,7 @@ func (m *move) findings() []finding.Finding {
 		patch.Conflict: finding.PatchConflict, patch.Gap: finding.PatchGap, patch.Extended: finding.PatchExtended,
 		patch.Resolved: finding.PatchResolved, patch.Absorbed: finding.PatchAbsorbed,
 	}
-	var found []finding.Finding
+	found := slices.Clone(m.ownFiles)
 	for _, o := range m.carried.Outcomes {
 		recapture := fmt.Sprintf("`chartkit capture %s --patch %s`", m.Name, vendored.Topic(o.Name))
 		for _, note := range o.Notes {

@@ -48,17 +48,10 @@ func (r *run) pending() (*plan, error) {
 	return &p, nil
 }
 
-func (r *run) readWork(dir string) (tree.Tree, error) {
-	if err := r.Files.RefuseLinks(dir); err != nil {
-		return nil, err
-	}
-	return r.Files.ReadTree(dir)
-}
-
 // hasEdits reports whether a person has put work into the conflicts of p.
 func (r *run) hasEdits(p *plan) bool {
 	return slices.ContainsFunc(p.Targets, func(t *target) bool {
-		work, err := r.readWork(t.workDir())
+		work, err := r.Files.ReadReplaceable(t.workDir(), nil)
 		return len(t.Settled) > 0 || err != nil || len(work) > 0 && work.Digest() != t.Work
 	})
 }
@@ -163,7 +156,7 @@ func (r *run) resume(m *move) error {
 	if m.carried.Work().Digest() != m.Work {
 		return fmt.Errorf("%s no longer merges as it did when the bump stopped; %s", m.Name, startAgain)
 	}
-	work, err := r.readWork(m.workDir())
+	work, err := r.Files.ReadReplaceable(m.workDir(), nil)
 	if err != nil {
 		return err
 	} else if len(work) == 0 {

@@ -40,19 +40,60 @@ func (c *Config) Parent(v *Vendor) *Chart {
 	return nil
 }
 
-// Owner returns the entry whose tree holds the file, or nil.
-func (c *Config) Owner(file string) *Vendor {
+// Owner returns the entry whose upstream and patches decide what a file or folder holds, or nil. That is the
+// innermost entry whose tree it lies in, unless that entry's `own` names it.
+func (c *Config) Owner(name string) *Vendor {
+	v := c.TreeAround(name)
+	if v == nil || v.ownsPath(name) {
+		return nil
+	}
+	return v
+}
+
+// TreeAround returns the innermost entry whose folder is name or holds it, or nil.
+func (c *Config) TreeAround(name string) *Vendor {
+	var innermost *Vendor
 	for i := range c.Vendor {
-		if Within(file, c.Vendor[i].Path) {
-			return &c.Vendor[i]
+		if v := &c.Vendor[i]; Within(name, v.Path) && (innermost == nil || len(v.Path) > len(innermost.Path)) {
+			innermost = v
 		}
 	}
-	return nil
+	return innermost
+}
+
+// Nested returns the entries whose trees lie inside v's, at any depth: the vendored subcharts of a fork.
+func (c *Config) Nested(v *Vendor) []*Vendor {
+	var nested []*Vendor
+	for i := range c.Vendor {
+		if other := &c.Vendor[i]; strings.HasPrefix(other.Path, v.Path+"/") {
+			nested = append(nested, other)
+		}
+	}
+	return nested
+}
+
+// ownsPath is [Vendor.Owns] for a path from the project's root, which may be a file or a folder.
+func (v *Vendor) ownsPath(name string) bool {
+	inside, found := strings.CutPrefix(name, v.Path+"/")
+	return found && v.Owns(inside, true)
+}
+
+// wouldReplace reports whether writing v's tree could replace a file or folder.
+func (c *Config) wouldReplace(v *Vendor, name string) bool {
+	return Within(name, v.Path) && !v.ownsPath(name) &&
+		!slices.ContainsFunc(c.Nested(v), func(inner *Vendor) bool { return Within(name, inner.Path) })
+}
+
+// canNest reports whether inner may lie in outer's tree: as a subchart, or among outer's own files.
+func canNest(inner, outer *Vendor) bool {
+	isSubchart := path.Base(path.Dir(inner.Path)) == "charts" && strings.HasPrefix(path.Dir(inner.Path), outer.Path+"/")
+	return isSubchart || outer.ownsPath(inner.Path)
 }
 
 // IsUnused reports whether nothing in the config has a use for the folder.
 func (c *Config) IsUnused(dir string) bool {
-	return dir != "" && c.Owner(dir) == nil && c.overlap(&Vendor{Path: dir}) == "" &&
+	isTree := slices.ContainsFunc(c.Vendor, func(v Vendor) bool { return Within(v.Path, dir) })
+	return dir != "" && !isTree && c.Owner(dir) == nil && c.overlap(&Vendor{Path: dir}) == "" &&
 		!slices.ContainsFunc(c.Charts, func(chart Chart) bool { return chart.Path == dir })
 }
 
@@ -62,9 +103,11 @@ func (c *Config) validateLayout() error {
 	for i := range c.Vendor {
 		v := &c.Vendor[i]
 		if first := c.Entry(v.Name); first != v {
-			errs = append(errs, problem(v.Line, fmt.Sprintf("the name %q repeats line %d", v.Name, first.Line), "give each entry its own name"))
+			cause := fmt.Sprintf("the name %q repeats line %d", v.Name, first.Line)
+			errs = append(errs, problem(v.Line, cause, "give each entry its own name"))
 		} else if victim := c.overlap(v); victim != "" {
-			errs = append(errs, problem(v.Line, fmt.Sprintf("path %q of %s overlaps %s, which vendoring would replace", v.Path, v.Name, victim), "give the entry a folder of its own"))
+			cause := fmt.Sprintf("path %q of %s overlaps %s, which vendoring would replace", v.Path, v.Name, victim)
+			errs = append(errs, problem(v.Line, cause, "give the entry a folder of its own"))
 		} else if err := c.validatePatchFolder(v); err != nil {
 			errs = append(errs, err)
 		}
@@ -72,7 +115,8 @@ func (c *Config) validateLayout() error {
 	seen := map[string]int{}
 	for _, chart := range c.Charts {
 		if line, ok := seen[chart.Path]; ok {
-			errs = append(errs, problem(chart.Line, fmt.Sprintf("chart %q repeats line %d", chart.Path, line), "list each chart once"))
+			cause := fmt.Sprintf("chart %q repeats line %d", chart.Path, line)
+			errs = append(errs, problem(chart.Line, cause, "list each chart once"))
 		}
 		seen[chart.Path] = chart.Line
 	}
@@ -89,16 +133,16 @@ func (c *Config) overlap(v *Vendor) string {
 	for i := range c.Vendor {
 		other := &c.Vendor[i]
 		switch {
-		case other != v && Within(other.Path, v.Path):
+		case other != v && Within(other.Path, v.Path) && !canNest(other, v):
 			return "the tree of " + other.Name
-		case Within(other.Patches, v.Path) || Within(v.Path, other.Patches):
+		case c.wouldReplace(v, other.Patches) || Within(v.Path, other.Patches):
 			return "the patches of " + other.Name
-		case !strings.Contains(other.Source, "://") && Within(path.Clean(other.Source), v.Path):
+		case !strings.Contains(other.Source, "://") && c.wouldReplace(v, path.Clean(other.Source)):
 			return "the source of " + other.Name
 		}
 	}
 	for _, chart := range c.Charts {
-		if chart.Path != v.Path && Within(chart.Path, v.Path) {
+		if chart.Path != v.Path && c.wouldReplace(v, chart.Path) {
 			return "the chart " + chart.Path
 		}
 		for _, part := range []string{"charts", "templates", "Chart.yaml", "values.yaml"} {
@@ -112,11 +156,14 @@ func (c *Config) overlap(v *Vendor) string {
 
 func (c *Config) validatePatchFolder(v *Vendor) error {
 	if Within(v.Patches, StateDir) {
-		return problem(v.Line, fmt.Sprintf("patches of %s lie in %s, which git ignores", v.Name, StateDir), "use patches/"+v.Name)
+		cause := fmt.Sprintf("patches of %s lie in %s, which git ignores", v.Name, StateDir)
+		return problem(v.Line, cause, "use patches/"+v.Name)
 	}
 	for i := range c.Vendor {
 		if other := &c.Vendor[i]; other.Line < v.Line && strings.EqualFold(other.Patches, v.Patches) {
-			return problem(v.Line, fmt.Sprintf("%s and %s share the patch folder %q, so a bump of one would break the other", other.Name, v.Name, v.Patches), "give each its own")
+			cause := fmt.Sprintf("%s and %s share the patch folder %q, so a bump of one would break the other",
+				other.Name, v.Name, v.Patches)
+			return problem(v.Line, cause, "give each its own")
 		}
 	}
 	return nil

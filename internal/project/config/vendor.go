@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"strings"
+
+	"github.com/chartkit/chartkit/internal/text/ignore"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 // Vendor is one upstream tree.
@@ -22,6 +24,8 @@ type Vendor struct {
 	PlainHTTP bool      `yaml:"plainHTTP" doc:"Speak to an OCI registry without TLS; one on this machine needs no setting."`
 	Patches   string    `yaml:"patches" doc:"Folder of patches; the default is patches/NAME."`
 	Exclude   []string  `yaml:"exclude" doc:"Gitignore patterns that are removed before patching."`
+	Own       []string  `yaml:"own" doc:"Gitignore patterns of the project's own files in the tree; they are in no patch, and survive a bump."`
+	Strip     *int      `yaml:"strip" doc:"Leading path segments to remove from the patches' file names, as in patch -p; the default is 1."`
 	Stamp     string    `yaml:"stamp" doc:"File in the tree that holds the version."`
 	Extend    *bool     `yaml:"extend" doc:"False reports a patch's gaps without closing them."`
 	Rewrites  []Rewrite `yaml:"rewrites" doc:"Substitutions that a patch makes everywhere; verify enforces them."`
@@ -35,30 +39,43 @@ type Rewrite struct {
 	To    string `yaml:"to" required:"true" doc:"What takes its place."`
 }
 
-var (
-	plainName    = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
-	plainVersion = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z._+-]*$`)
-)
+var plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 // IsName reports whether name can name an entry or a patch, and so a file.
 func IsName(name string) bool { return plainName.MatchString(name) }
 
 // IsExactVersion reports whether version is one version rather than a range.
-func IsExactVersion(version string) bool {
-	wildcard := strings.Contains(strings.ToLower(version)+".", ".x.")
-	return plainVersion.MatchString(version) && version != "latest" && !wildcard && !strings.Contains(version, "..")
-}
+func IsExactVersion(version string) bool { return versions.IsExact(version) }
 
 // Extends reports whether proven rewrites are applied to new sites.
 func (v *Vendor) Extends() bool { return v.Extend == nil || *v.Extend }
+
+// StripLevel returns how many leading path segments the file names in the patches have.
+func (v *Vendor) StripLevel() int {
+	if v.Strip == nil {
+		return 1
+	}
+	return *v.Strip
+}
+
+// Owns reports whether `own` names a file or folder, given by its path inside the tree.
+func (v *Vendor) Owns(name string, isDir bool) bool { return ignore.Parse(v.Own).Match(name, isDir) }
 
 func (v *Vendor) complete() error {
 	if !IsName(v.Name) {
 		return problem(v.Line, fmt.Sprintf("%q cannot be a name", v.Name), "use letters, digits, dots, dashes and underscores")
 	}
 	v.Patches = cmp.Or(v.Patches, path.Join("patches", v.Name))
-	errs := []error{cleanPath(&v.Path, v.Line, "path"), cleanPath(&v.Patches, v.Line, "patches"), cleanPath(&v.Stamp, v.Line, "stamp")}
-	if !IsExactVersion(v.Version) {
+	errs := []error{
+		cleanPath(&v.Path, v.Line, "path"), cleanPath(&v.Patches, v.Line, "patches"), cleanPath(&v.Stamp, v.Line, "stamp"),
+	}
+	if v.StripLevel() < 0 {
+		errs = append(errs, problem(v.Line, "strip of "+v.Name+" is negative", "write the number that `patch -p` takes"))
+	}
+	if v.Stamp != "" && v.Owns(v.Stamp, false) {
+		errs = append(errs, problem(v.Line, "own matches the stamp "+v.Stamp+", which chartkit writes", "narrow the pattern"))
+	}
+	if !versions.IsExact(v.Version) {
 		errs = append(errs, problem(v.Line, fmt.Sprintf("version %q of %s is not exact", v.Version, v.Name),
 			fmt.Sprintf("write one version; `chartkit bump %s '%s'` resolves a range", v.Name, v.Version)))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/chartkit/chartkit/internal/project/watchdog"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -29,6 +30,7 @@ func (w *Workspace) Commit(ctx context.Context) error {
 	if len(w.planned) == 0 {
 		return nil
 	}
+	defer watchdog.Hold(ctx)()
 	changes, err := w.stage(ctx)
 	if err == nil {
 		err = w.writeJournal(changes)
@@ -39,7 +41,8 @@ func (w *Workspace) Commit(ctx context.Context) error {
 	}
 	if err := w.apply(changes); err != nil {
 		if _, undoErr := w.undo(changes); undoErr != nil {
-			return fmt.Errorf("%w, and undoing failed too: %w; fix that, then run `chartkit revendor`, which restores the project", err, undoErr)
+			return fmt.Errorf("%w, and undoing failed too: %w; "+
+				"fix that, then run `chartkit revendor`, which restores the project", err, undoErr)
 		}
 		return nothingWritten(err)
 	}
@@ -51,7 +54,8 @@ func nothingWritten(err error) error {
 	if _, ok := errors.AsType[*finding.Problem](err); ok || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return fmt.Errorf("cannot write, so nothing was changed: %w; check free space and permissions, then run this again", err)
+	return fmt.Errorf("cannot write, so nothing was changed: %w; "+
+		"check free space and permissions, then run this again", err)
 }
 
 // step runs one operation on the disk.
@@ -100,13 +104,8 @@ func (w *Workspace) stageFile(i int, name string) (change, error) {
 	}
 	planned := w.planned[name]
 	c := change{Path: name, Old: digest(old), New: digest(planned)}
-	if old != nil && planned != nil {
-		c.Path = w.disk.resolve(name)
-	}
-	if now, err := w.digestOnDisk(c.Path); err != nil {
+	if err := w.requireUnchanged(c); err != nil {
 		return c, err
-	} else if now != c.Old {
-		return c, &finding.Problem{File: name, Cause: "the file changed while chartkit ran, so nothing was written", Fix: "run the command again"}
 	}
 	var perm fs.FileMode // 0 leaves it to the umask
 	if old != nil {
@@ -122,8 +121,19 @@ func (w *Workspace) stageFile(i int, name string) (change, error) {
 	return c, w.write(stagedNew(i), planned, perm)
 }
 
+// requireUnchanged fails if the file no longer holds what the plan was made from.
+func (w *Workspace) requireUnchanged(c change) error {
+	now, err := w.digestOnDisk(c.Path)
+	if err != nil || now == c.Old {
+		return err
+	}
+	return &finding.Problem{
+		File: c.Path, Cause: "the file changed while chartkit ran, so nothing was written", Fix: "run the command again",
+	}
+}
+
 // write stages a file. One that takes the place of another keeps its permissions,
-// and is synced, lest a power cut leave neither.
+// and is synced so that a power cut cannot lose both.
 func (w *Workspace) write(name string, file *tree.File, perm fs.FileMode) error {
 	return w.step(func() error {
 		fresh := fs.FileMode(0o666)
@@ -154,6 +164,10 @@ func withExecutable(perm fs.FileMode, executable bool) fs.FileMode {
 
 func (w *Workspace) apply(changes []change) error {
 	for i, c := range changes {
+		// Staging takes long enough for an editor to save a file.
+		if err := w.requireUnchanged(c); err != nil {
+			return err
+		}
 		if err := w.put(c.Path, c.New, stagedNew(i)); err != nil {
 			return err
 		}
@@ -178,8 +192,21 @@ func (w *Workspace) put(name, digest, staged string) error {
 		if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
 			return err
 		}
+		w.removeEmptyFolders(name)
 		return root.Rename(staged, name)
 	})
+}
+
+// removeEmptyFolders removes dir and the folders below it that hold no file. Git does not show them.
+func (w *Workspace) removeEmptyFolders(dir string) {
+	if info, err := w.disk.root.Lstat(dir); err != nil || !info.IsDir() {
+		return
+	}
+	entries, _ := fs.ReadDir(w.disk.root.FS(), dir) // whatever stays makes the rename fail
+	for _, entry := range entries {
+		w.removeEmptyFolders(path.Join(dir, entry.Name()))
+	}
+	_ = w.disk.root.Remove(dir)
 }
 
 // pruneFolders removes dir and its parents for as long as they are empty.

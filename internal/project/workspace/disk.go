@@ -6,10 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
-	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -19,6 +20,7 @@ type disk struct {
 	infos, directs memo[fs.FileInfo]
 	files          memo[[]byte]
 	dirs           memo[[]fs.DirEntry]
+	links          memo[string]
 }
 
 type memo[T any] struct{ answers sync.Map }
@@ -63,7 +65,22 @@ func (d *disk) stat(name string) (fs.FileInfo, error) {
 }
 
 func (d *disk) readDir(name string) ([]fs.DirEntry, error) {
-	return d.dirs.get(name, func() ([]fs.DirEntry, error) { return read(d, name, os.ReadDir, fs.ReadDir) })
+	return d.dirs.get(name, func() ([]fs.DirEntry, error) {
+		entries, err := read(d, name, os.ReadDir, fs.ReadDir)
+		return slices.DeleteFunc(entries, isEditorLock), err
+	})
+}
+
+// isEditorLock reports whether entry is the dangling link that Emacs puts beside a file with unsaved changes.
+func isEditorLock(entry fs.DirEntry) bool {
+	return entry.Type()&fs.ModeSymlink != 0 && strings.HasPrefix(entry.Name(), ".#")
+}
+
+func (d *disk) readLink(name string) (string, error) {
+	if d.direct(name) != nil {
+		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
+	}
+	return d.links.get(name, func() (string, error) { return d.root.Readlink(name) })
 }
 
 func (d *disk) readFile(name string) ([]byte, error) {
@@ -102,48 +119,4 @@ func (d *disk) file(name string) (*tree.File, error) {
 // isMissing also counts a path that runs through a file.
 func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// RefuseLinks fails where dir is reached through a link or holds one: replacing
-// it would then change files that belong to something else.
-func (w *Workspace) RefuseLinks(dir string) error {
-	for part := dir; part != "." && w.disk.direct(part) == nil; part = path.Dir(part) {
-		if info, err := w.disk.root.Lstat(part); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return linkProblem(part)
-		}
-	}
-	return w.refuseLinksBelow(dir)
-}
-
-func (w *Workspace) refuseLinksBelow(dir string) error {
-	entries, _ := w.disk.readDir(dir) // whoever reads the tree reports that
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		switch {
-		case entry.Type()&fs.ModeSymlink != 0:
-			return linkProblem(name)
-		case entry.IsDir():
-			if err := w.refuseLinksBelow(name); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func linkProblem(name string) error {
-	return &finding.Problem{File: name, Cause: "a vendored tree cannot hold a symbolic link or lie behind one", Fix: "delete the link or replace it with a copy, or name the real folder"}
-}
-
-// resolve returns the file that a link at name leads to, so that writing keeps the link.
-func (d *disk) resolve(name string) string {
-	for range 40 {
-		target, err := d.root.Readlink(name)
-		if err != nil {
-			break
-		}
-		// Not cleaned: only the root knows what ".." means after a linked folder.
-		name = path.Dir(name) + "/" + filepath.ToSlash(target)
-	}
-	return name
 }

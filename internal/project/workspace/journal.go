@@ -3,9 +3,7 @@ package workspace
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 
@@ -62,30 +60,66 @@ func (w *Workspace) dropStaging() error {
 
 // Interrupted reports whether a commit was cut off, so that the project may be half old and half new.
 func (w *Workspace) Interrupted() bool {
-	_, err := w.disk.root.Stat(journalFile)
-	return err == nil
+	changes, err := w.readJournal()
+	return !isMissing(err) && !w.isOutdated(changes)
 }
 
-// Recover undoes a commit that was cut off, and reports whether there was one.
-// Files that were changed since are left as they are, and returned. The caller
-// holds [Workspace.Lock] and has read nothing yet.
-func (w *Workspace) Recover() (undone bool, kept []string, err error) {
+func (w *Workspace) readJournal() (changes []change, err error) {
 	data, err := w.disk.root.ReadFile(journalFile)
-	if errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
+		return nil, err
+	}
+	return changes, json.Unmarshal(data, &changes)
+}
+
+// Recovery says what [Workspace.Recover] did.
+type Recovery struct {
+	// Undone is true if a commit was undone, and Kept names its files that were changed since and stay as they are.
+	Undone bool
+	Kept   []string
+	// SavedIn is set instead if the project has moved on, as after a git checkout. It holds the old files.
+	SavedIn string
+}
+
+// Recover undoes a commit that was cut off. The caller holds [Workspace.Lock] and has read nothing yet.
+func (w *Workspace) Recover() (r Recovery, err error) {
+	changes, err := w.readJournal()
+	switch {
+	case isMissing(err):
 		_ = w.dropStaging() // if it cannot be written, a commit says so
-		return false, nil, nil
-	}
-	var changes []change
-	if err == nil {
-		err = json.Unmarshal(data, &changes)
-	}
-	if err == nil {
-		kept, err = w.undo(changes)
+		return r, nil
+	case err != nil:
+	case w.isOutdated(changes):
+		r.SavedIn, err = w.MoveToSaved(stagingDir)
+	default:
+		r.Kept, err = w.undo(changes)
+		r.Undone = true
 	}
 	if err != nil {
-		return false, nil, fmt.Errorf("cannot undo an interrupted run: %w; fix that and run this again, or restore the project from git and delete %s", err, stagingDir)
+		return Recovery{}, fmt.Errorf("cannot undo an interrupted run: %w; "+
+			"fix that and run this again, or restore the project from git and delete %s", err, stagingDir)
 	}
-	return true, kept, nil
+	return r, nil
+}
+
+// isOutdated reports whether something else has replaced chartkit.lock since the journal was written. Nobody
+// edits the lock, so git has checked out another state, and undoing would change committed files.
+func (w *Workspace) isOutdated(changes []change) bool {
+	i := slices.IndexFunc(changes, func(c change) bool { return c.Path == config.LockName })
+	if i < 0 {
+		return false
+	}
+	now, err := w.digestOnDisk(config.LockName)
+	return err == nil && now != changes[i].Old && !w.wasApplied(changes[i], now)
+}
+
+// wasApplied reports whether the file, whose digest is now, is the one that the commit put there. Every file is
+// staged before the journal, so a newer one was written by someone else, even if its bytes are the same.
+func (w *Workspace) wasApplied(c change, now string) bool {
+	file, fileErr := w.disk.root.Stat(c.Path)
+	journal, journalErr := w.disk.root.Stat(journalFile)
+	isNewer := now != "" && fileErr == nil && journalErr == nil && file.ModTime().After(journal.ModTime())
+	return now == c.New && !isNewer
 }
 
 // undo can itself be cut off and run again: it looks only at what each file holds now.
@@ -101,7 +135,7 @@ func (w *Workspace) undo(changes []change) (kept []string, err error) {
 		_, statErr := w.disk.root.Stat(stagedOld(i))
 		modeOnly := c.Old == c.New && statErr == nil
 		switch {
-		case now == c.New && (now != c.Old || modeOnly):
+		case w.wasApplied(c, now) && (now != c.Old || modeOnly):
 			if err := w.put(c.Path, c.Old, stagedOld(i)); err != nil {
 				return nil, err
 			}

@@ -2,6 +2,7 @@
 //
 // Invariants:
 //   - Nothing is read or written outside the folder, links included.
+//   - Two names of one file, through a symbolic link, show the same content.
 //   - A file is read from disk once, so one command sees one state.
 //   - Nothing reaches the disk before [Workspace.Commit], which makes every
 //     planned change or none.
@@ -9,7 +10,6 @@ package workspace
 
 import (
 	"bytes"
-	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -18,6 +18,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -28,7 +29,7 @@ type Workspace struct {
 	beforeStep func() error
 
 	mu sync.RWMutex
-	// planned holds new files, and nil for deleted ones.
+	// planned holds new files, and nil for deleted ones. Its paths run through no link.
 	planned map[string]*tree.File
 	// touched lists, for each folder, the names in it that hold a planned change.
 	touched map[string]map[string]bool
@@ -56,44 +57,15 @@ func (w *Workspace) Dir() string { return w.disk.root.Name() }
 // Unplanned returns the same project without the plan. It needs no closing.
 func (w *Workspace) Unplanned() *Workspace { return over(w.disk) }
 
-// WriteFile plans new content for a file, which keeps its mode.
+// WriteFile plans new content for a file, which keeps its mode. A link stays, and its target is written.
 func (w *Workspace) WriteFile(name string, data []byte) {
 	info, err := w.Stat(name)
-	w.plan(name, &tree.File{Data: data, Executable: err == nil && isExecutable(info)})
+	w.plan(w.RealPath(name), &tree.File{Data: data, Executable: err == nil && isExecutable(info)})
 }
 
-// Remove plans to delete a file.
-func (w *Workspace) Remove(name string) { w.plan(name, nil) }
-
-// ReadTree returns the files below dir; there are none where it is missing.
-func (w *Workspace) ReadTree(dir string) (tree.Tree, error) {
-	if _, err := w.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return tree.Tree{}, nil
-	}
-	return tree.Read(w, dir)
-}
-
-// WriteTree plans for dir to hold exactly t. An empty t removes it.
-func (w *Workspace) WriteTree(dir string, t tree.Tree) error {
-	if err := t.Validate(); err != nil {
-		return err
-	}
-	if err := w.RefuseLinks(dir); err != nil {
-		return err
-	}
-	old, err := w.ReadTree(dir)
-	if err != nil {
-		return err
-	}
-	for name := range old {
-		if _, kept := t[name]; !kept {
-			w.Remove(path.Join(dir, name))
-		}
-	}
-	for name, file := range t {
-		w.plan(path.Join(dir, name), &file)
-	}
-	return nil
+// Remove plans to delete a file or a link.
+func (w *Workspace) Remove(name string) {
+	w.plan(path.Join(w.RealPath(path.Dir(name)), path.Base(name)), nil)
 }
 
 // Exists reports whether a file or folder is there.
@@ -138,10 +110,39 @@ func sameFile(a, b *tree.File) bool {
 
 // lookup returns what is planned at name, and the touched names below it.
 func (w *Workspace) lookup(name string) (file *tree.File, isPlanned bool, below []string) {
+	if w.disk.direct(name) == nil && fs.ValidPath(name) {
+		name = w.RealPath(name)
+	}
 	w.mu.RLock()
 	defer w.mu.RUnlock()
 	file, isPlanned = w.planned[name]
 	return file, isPlanned, slices.Collect(maps.Keys(w.touched[name]))
+}
+
+func (w *Workspace) isPlanned(name string) bool {
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	_, planned := w.planned[name]
+	return planned
+}
+
+// RealPath returns the path that name leads to through any links, or name itself if it leads out of the project.
+func (w *Workspace) RealPath(name string) string { return safepath.Resolve(w, name) }
+
+// ReadLink implements [fs.ReadLinkFS].
+func (w *Workspace) ReadLink(name string) (string, error) {
+	if w.isPlanned(name) {
+		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
+	}
+	return w.disk.readLink(name)
+}
+
+// Lstat implements [fs.ReadLinkFS].
+func (w *Workspace) Lstat(name string) (fs.FileInfo, error) {
+	if _, err := w.ReadLink(name); err == nil {
+		return w.disk.root.Lstat(name)
+	}
+	return w.Stat(name)
 }
 
 // ReadFile implements [fs.ReadFileFS]. The caller must not change the bytes.

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -61,7 +62,7 @@ func planned(t *testing.T) *Workspace {
 	return w
 }
 
-// contents lists files, and empty folders too, as these would be leftovers.
+// contents lists files, and empty folders too, as none should be left behind.
 func contents(t *testing.T, fsys fs.FS) map[string]string {
 	t.Helper()
 	found := map[string]string{}
@@ -150,7 +151,7 @@ func TestAKillAtAnyStepOfCommitOrRecoveryIsUndone(t *testing.T) {
 		for err := errors.New("killed"); err != nil; {
 			next := open(t, w.Dir())
 			failAt(next, 2, true)
-			_, _, err = next.Recover()
+			_, err = next.Recover()
 		}
 		expect(t, w, want)
 		if !reached() {
@@ -159,8 +160,11 @@ func TestAKillAtAnyStepOfCommitOrRecoveryIsUndone(t *testing.T) {
 	}
 }
 
-func TestRecoveryKeepsAnEditMadeAfterTheKill(t *testing.T) {
+// killed returns the folder of a project whose commit, which includes the lock, was cut off near its end.
+func killed(t *testing.T) string {
+	t.Helper()
 	w := planned(t)
+	w.WriteFile("chartkit.lock", []byte("lock"))
 	w.beforeStep = func() error {
 		if _, err := os.Stat(filepath.Join(w.Dir(), "t/new")); err == nil {
 			return syscall.EIO
@@ -170,14 +174,68 @@ func TestRecoveryKeepsAnEditMadeAfterTheKill(t *testing.T) {
 	if w.Commit(t.Context()) == nil || !w.Interrupted() {
 		t.Fatal("the commit was not cut off")
 	}
-	must(t, os.WriteFile(filepath.Join(w.Dir(), "a.txt"), []byte("mine"), 0o644))
-	undone, kept, err := open(t, w.Dir()).Recover()
-	if err != nil || !undone || !slices.Equal(kept, []string{"a.txt"}) {
-		t.Fatalf("Recover = %v, %v, %v", undone, kept, err)
+	return w.Dir()
+}
+
+// writeLater writes a file as another program does after the kill.
+func writeLater(t *testing.T, dir, name, text string) {
+	t.Helper()
+	later := time.Now().Add(time.Minute)
+	must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	must(t, os.Chtimes(filepath.Join(dir, name), later, later))
+}
+
+func TestRecoveryKeepsAFileWrittenAfterTheKill(t *testing.T) {
+	for _, text := range []string{"mine", newFiles()["a.txt"]} {
+		w := open(t, killed(t))
+		writeLater(t, w.Dir(), "a.txt", text)
+		r, err := w.Recover()
+		if err != nil || !r.Undone || !slices.Equal(r.Kept, []string{"a.txt"}) {
+			t.Fatalf("Recover = %+v, %v", r, err)
+		}
+		want := oldFiles()
+		want["a.txt"] = text
+		expect(t, w, want)
+	}
+}
+
+func TestRecoveryLeavesACheckoutAlone(t *testing.T) {
+	for _, lock := range []string{"lock", "another lock"} {
+		w := open(t, killed(t))
+		writeLater(t, w.Dir(), "chartkit.lock", lock)
+		want := contents(t, os.DirFS(w.Dir()))
+		if w.Interrupted() {
+			t.Error("an outdated journal counts as an interruption")
+		}
+		r, err := w.Recover()
+		if err != nil || r.Undone || !w.Exists(r.SavedIn+"/journal.json") {
+			t.Fatalf("Recover = %+v, %v", r, err)
+		}
+		expect(t, w, want)
+	}
+}
+
+func TestAFileSavedAfterStagingIsKept(t *testing.T) {
+	w := planned(t)
+	w.beforeStep = func() error {
+		if _, err := os.Stat(filepath.Join(w.Dir(), "t/gone")); err != nil {
+			return os.WriteFile(filepath.Join(w.Dir(), "a.txt"), []byte("mine"), 0o644)
+		}
+		return nil
+	}
+	if err := w.Commit(t.Context()); err == nil || !strings.Contains(err.Error(), "a.txt: the file changed") {
+		t.Errorf("got %v", err)
 	}
 	want := oldFiles()
 	want["a.txt"] = "mine"
 	expect(t, w, want)
+}
+
+func TestAFileTakesThePlaceOfEmptyFolders(t *testing.T) {
+	w := planned(t)
+	must(t, os.MkdirAll(filepath.Join(w.Dir(), "t/flat/empty/too"), 0o755))
+	must(t, w.Commit(t.Context()))
+	expect(t, w, newFiles())
 }
 
 func TestCancellingChangesNothing(t *testing.T) {
@@ -219,6 +277,10 @@ func TestLinks(t *testing.T) {
 	}
 
 	w = open(t, dir)
+	w.WriteFile("a.txt", []byte("direct"))
+	if data, _ := w.ReadFile("t/link"); string(data) != "direct" {
+		t.Errorf("the link shows %q, not what is planned for its target", data)
+	}
 	w.WriteFile("t/link", []byte("through"))
 	must(t, w.Commit(t.Context()))
 	if data, _ := os.ReadFile(filepath.Join(dir, "a.txt")); string(data) != "through" {

@@ -25,15 +25,24 @@ func ConflictSides(text []byte) (ours, theirs []byte, conflicted bool) {
 }
 
 // MarkerLines returns the lines of text that are a conflict marker of one of the kinds, out of "<|=>".
-func MarkerLines(text []byte, kinds string) []int {
-	if !slices.ContainsFunc([]byte(kinds), func(kind byte) bool { return bytes.Contains(text, bytes.Repeat([]byte{kind}, markerWidth)) }) {
+func MarkerLines(text []byte, kinds string) []int { return markerLines(text, kinds, "") }
+
+// LooseMarkerLines is [MarkerLines] for a file that a person has edited: it also finds the markers that an
+// editor has indented, or turned into a comment or a list item.
+func LooseMarkerLines(text []byte, kinds string) []int {
+	return markerLines(Decode(text), kinds, " \t#-")
+}
+
+func markerLines(text []byte, kinds, indent string) []int {
+	occurs := func(kind byte) bool { return bytes.Contains(text, bytes.Repeat([]byte{kind}, markerWidth)) }
+	if !slices.ContainsFunc([]byte(kinds), occurs) {
 		return nil
 	}
 	var lines []int
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
-		if kind, ok := marker(line); ok && slices.Contains([]byte(kinds), kind) {
+		if kind, ok := marker(bytes.TrimLeft(line, indent)); ok && slices.Contains([]byte(kinds), kind) {
 			lines = append(lines, number)
 		}
 	}
