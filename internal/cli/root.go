@@ -92,15 +92,21 @@ func (a *app) runs(c *cobra.Command, do work) *cobra.Command {
 	return c
 }
 
+// workingDir follows links as the system does, so that -C ../x names the folder that it would for git.
 func (a *app) workingDir() (string, error) {
-	dir, err := filepath.Abs(a.dir)
-	if err != nil {
-		return "", err
+	dir := a.dir
+	if !filepath.IsAbs(dir) {
+		current, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		dir = current + string(filepath.Separator) + dir // filepath.Join would drop "link/.." by its spelling
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("%s is not a folder", dir)
+	resolved, err := filepath.EvalSymlinks(dir)
+	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", filepath.Clean(dir))
 	}
-	return dir, nil
+	return resolved, nil
 }
 
 // takes checks the number of arguments, and on a mistake shows how the command is called.

@@ -114,8 +114,7 @@ func (r *run) describe(m *move) {
 		r.describeEdits(m.base.Tree, m.next.Tree)
 	}
 	r.describePatches(m.entry, m.next, "refreshed")
-	r.found(m.entry.Warnings(m.next.Series)...)
-	r.found(m.entry.Ignored(m.next.Tree)...)
+	r.found(m.entry.Review(m.next)...)
 }
 
 // describePatches names each patch file that next writes or removes.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
-	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/internal/text/suggest"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
@@ -136,7 +135,7 @@ func (r *run) borrowedPaths(dir string) []string {
 		// What cannot be read is reported by the checks, if the chart is in scope.
 		_ = fs.WalkDir(r.Files, folders[i], func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && (name == dir || entry.Type()&fs.ModeSymlink != 0) {
-				if target := safepath.Resolve(r.Files, name); !slices.Contains(folders, target) {
+				if target := r.Files.RealPath(name); !slices.Contains(folders, target) {
 					folders = append(folders, target)
 				}
 			}
