@@ -1,0 +1,4 @@
+resources:
+  - controller.yaml
+  - crd.yaml
+  - rbac.yaml
