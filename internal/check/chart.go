@@ -119,7 +119,9 @@ func (s *subject) underEachHelm(check func(*render.Result) []finding.Finding) []
 
 // about starts a finding at the template of an object, as near to the field as it can.
 func about(o *render.Object, message, fix string, field ...string) finding.Finding {
-	return finding.Finding{File: o.File, Line: o.Line(field...), Subject: o.Name, Message: o.String() + " " + message, Fix: fix}
+	return finding.Finding{
+		File: o.File, Line: o.Line(field...), Subject: o.Name, Message: o.String() + " " + message, Fix: fix,
+	}
 }
 
 // helm3Source is the chart as unused.go still reads it.

@@ -59,7 +59,8 @@ func helmDifference(c *compare.Change) []finding.Finding {
 	if more := len(c.Fields) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	return []finding.Finding{about(o, "differs from Helm 3 to Helm 4: "+strings.Join(lines, "; "), fix, c.Fields[0].Path...)}
+	message := "differs from Helm 3 to Helm 4: " + strings.Join(lines, "; ")
+	return []finding.Finding{about(o, message, fix, c.Fields[0].Path...)}
 }
 
 // PassingHelms returns the major versions of Helm under which the checks of a chart's renders find no error.

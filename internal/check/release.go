@@ -77,16 +77,18 @@ func oversizeFiles(r *render.Result) []finding.Finding {
 			size := len(file.Data)
 			if total += size; limits.File > 0 && size > limits.File {
 				found = append(found, finding.FromError("", "", "", c.Problem(name, 0,
-					fmt.Sprintf("the file has %s bytes, and Helm loads none over %s", thousands(size), thousands(limits.File)),
+					fmt.Sprintf("the file has %s bytes, and Helm loads none over %s",
+						thousands(size), thousands(limits.File)),
 					"split the file, or list it in .helmignore"))...)
 			}
 		}
 	}
 	if total > limits.Chart {
 		found = append(found, finding.Finding{
-			File:    r.Source.Path(chart.MetadataFile),
-			Message: fmt.Sprintf("the chart has %s bytes, and Helm unpacks none over %s", thousands(total), thousands(limits.Chart)),
-			Fix:     "list the files that the chart does not need in .helmignore",
+			File: r.Source.Path(chart.MetadataFile),
+			Message: fmt.Sprintf("the chart has %s bytes, and Helm unpacks none over %s",
+				thousands(total), thousands(limits.Chart)),
+			Fix: "list the files that the chart does not need in .helmignore",
 		})
 	}
 	return found
@@ -172,7 +174,8 @@ func (s *subject) tooLarge(r *render.Result, size int, quick *compressor) findin
 	if size <= secretLimit {
 		room, f.Severity = "only "+thousands(secretLimit-size)+" under", finding.Warning
 	}
-	f.Message = fmt.Sprintf("the release Secret of profile %s takes about %s bytes, %s the limit of %s; the largest part is %s",
+	f.Message = fmt.Sprintf(
+		"the release Secret of profile %s takes about %s bytes, %s the limit of %s; the largest part is %s",
 		r.Name(), thousands(size), room, thousands(secretLimit), files[0])
 	return f
 }

@@ -59,7 +59,8 @@ func duplicates(r *render.Result) []finding.Finding {
 			continue
 		}
 		id := o.ID(r.Namespace)
-		if i := slices.IndexFunc(seen[id], func(first *render.Object) bool { return r.Kubectl() || collide(first, o) }); i >= 0 {
+		collides := func(first *render.Object) bool { return r.Kubectl() || collide(first, o) }
+		if i := slices.IndexFunc(seen[id], collides); i >= 0 {
 			found = append(found, about(o, "is rendered twice, here and by "+seen[id][i].File,
 				"give each its own name, or turn one off", "metadata", "name"))
 		}
@@ -71,5 +72,6 @@ func duplicates(r *render.Result) []finding.Finding {
 // collide reports whether Helm creates two objects of one name at the same step.
 func collide(a, b *render.Object) bool {
 	first, second := a.Hooks(), b.Hooks()
-	return len(first)+len(second) == 0 || slices.ContainsFunc(first, func(event string) bool { return slices.Contains(second, event) })
+	return len(first)+len(second) == 0 ||
+		slices.ContainsFunc(first, func(event string) bool { return slices.Contains(second, event) })
 }

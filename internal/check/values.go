@@ -131,7 +131,9 @@ func (v *validation) compile(text []byte) (*schema.Validator, error) {
 	return c.validator, c.err
 }
 
-func (v *validation) refusal(schemaPath string, prefix []string, violation schema.Violation, layers []layer) finding.Finding {
+func (v *validation) refusal(
+	schemaPath string, prefix []string, violation schema.Violation, layers []layer,
+) finding.Finding {
 	key := slices.Concat(prefix, violation.Path)
 	file, line, steps := origin(layers, key)
 	if len(prefix) > 0 && len(violation.Path) > 0 && violation.Path[0] == "global" {
@@ -139,7 +141,9 @@ func (v *validation) refusal(schemaPath string, prefix []string, violation schem
 			file, line, key = top, at, violation.Path
 		}
 	}
-	f := finding.Finding{File: cmp.Or(file, path.Join(v.chart.Path, "values.yaml")), Line: line, Subject: strings.Join(key, ".")}
+	f := finding.Finding{
+		File: cmp.Or(file, path.Join(v.chart.Path, chart.ValuesFile)), Line: line, Subject: strings.Join(key, "."),
+	}
 	f.Message = fmt.Sprintf("%s: %s", cmp.Or(f.Subject, "the values"), violation.Message)
 	f.Fix = "change the value, or let " + schemaPath + " allow it"
 	if path.Base(f.File) == "values.yaml" && config.Within(f.File, v.chart.Path) {

@@ -65,7 +65,8 @@ func (r *Result) unreadable(err error) error {
 func (r *Result) requirePlainFolder(dir string) error {
 	if _, ok := overlay.Find(r.FS, dir); ok {
 		return r.profileProblem(fmt.Sprintf("%s holds a kustomization in %s, whose files are not plain manifests",
-			r.Manifests.Path, dir), "give each kustomization that is installed an entry of its own, such as `path: "+dir+"`")
+			r.Manifests.Path, dir),
+			"give each kustomization that is installed an entry of its own, such as `path: "+dir+"`")
 	}
 	if _, err := fs.Stat(r.FS, path.Join(dir, chart.MetadataFile)); err == nil {
 		return r.profileProblem(dir+" is a Helm chart", "list it under `charts:`, and name the plain manifests alone here")

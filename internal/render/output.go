@@ -88,7 +88,8 @@ func (r *Result) InstallFile(ctx context.Context) ([]byte, error) {
 	objects, again := installed(r.Objects), installed(r.Repeat(ctx).Objects)
 	for i, o := range objects {
 		if i >= len(again) || o.Text != again[i].Text {
-			return nil, o.Problem(o.Line(), fmt.Sprintf("%s differs on every render, so %s could never be up to date", o, r.Output()),
+			return nil, o.Problem(o.Line(),
+				fmt.Sprintf("%s differs on every render, so %s could never be up to date", o, r.Output()),
 				fmt.Sprintf("set the values that it generates, such as passwords or certificates, in profile %s", r.Name()))
 		}
 	}

@@ -29,7 +29,8 @@ func checkAccess(rule *config.Expect, r *render.Result) (broken []finding.Findin
 		}
 	}
 	if !matched {
-		return nil, atRule(rule.Line, fmt.Sprintf("no service account %q is rendered or bound", rule.ServiceAccount), suggest.Hint(rule.ServiceAccount, slices.Compact(names)))
+		return nil, atRule(rule.Line, fmt.Sprintf("no service account %q is rendered or bound", rule.ServiceAccount),
+			suggest.Hint(rule.ServiceAccount, slices.Compact(names)))
 	}
 	return broken, nil
 }
@@ -43,7 +44,10 @@ func accounts(r *render.Result) map[rbac.Account]*render.Object {
 			all[rbac.Account{Namespace: id.Namespace, Name: o.Name}] = o
 		}
 		for _, subject := range manifest.List(o.Data, "subjects") {
-			account := rbac.Account{Namespace: cmp.Or(manifest.Text(subject, "namespace"), id.Namespace), Name: manifest.Text(subject, "name")}
+			account := rbac.Account{
+				Namespace: cmp.Or(manifest.Text(subject, "namespace"), id.Namespace),
+				Name:      manifest.Text(subject, "name"),
+			}
 			if rbac.IsBinding(o) && manifest.Text(subject, "kind") == "ServiceAccount" && all[account] == nil {
 				all[account] = o
 			}
@@ -54,7 +58,9 @@ func accounts(r *render.Result) map[rbac.Account]*render.Object {
 	for account, o := range all {
 		created[account.Name] = created[account.Name] || !rbac.IsBinding(o)
 	}
-	maps.DeleteFunc(all, func(account rbac.Account, o *render.Object) bool { return created[account.Name] && rbac.IsBinding(o) })
+	maps.DeleteFunc(all, func(account rbac.Account, o *render.Object) bool {
+		return created[account.Name] && rbac.IsBinding(o)
+	})
 	return all
 }
 
@@ -64,7 +70,9 @@ func missingAccess(rule *config.Expect, r *render.Result, account rbac.Account, 
 	var found []finding.Finding
 	for _, text := range rule.Resources {
 		resource := rbac.ParseResource(text, r.Objects)
-		missing := slices.DeleteFunc(slices.Clone(rule.Can), func(verb string) bool { return grants.Allows(verb, resource, namespace) })
+		missing := slices.DeleteFunc(slices.Clone(rule.Can), func(verb string) bool {
+			return grants.Allows(verb, resource, namespace)
+		})
 		if len(missing) == 0 {
 			continue
 		}
@@ -77,10 +85,12 @@ func missingAccess(rule *config.Expect, r *render.Result, account rbac.Account, 
 		}
 		f.Fix = "bind it to a role with the rule " + resource.Rule(missing)
 		if role := grants.Widest(resource, namespace); role != nil {
-			f.File, f.Line, f.Fix = role.File, role.Line("rules"), fmt.Sprintf("add the rule %s to %s", resource.Rule(missing), role)
+			f.File, f.Line = role.File, role.Line("rules")
+			f.Fix = fmt.Sprintf("add the rule %s to %s", resource.Rule(missing), role)
 		}
 		if len(grants.Unknown) > 0 {
-			f.Detail = "It is also bound to roles that the chart does not render, whose rules are not known: " + strings.Join(grants.Unknown, ", ")
+			f.Detail = "It is also bound to roles that the chart does not render, whose rules are not known: " +
+				strings.Join(grants.Unknown, ", ")
 		}
 		found = append(found, f)
 	}

@@ -73,7 +73,8 @@ func CustomResource(c *config.CustomResource, results []*render.Result) []findin
 }
 
 func noMatch(line int, what, each string, s config.Selector, objects []*render.Object) *finding.Finding {
-	message, fix := fmt.Sprintf("%s matches no %s", what, each), "correct it, or set the values that render what it is about"
+	message := fmt.Sprintf("%s matches no %s", what, each)
+	fix := "correct it, or set the values that render what it is about"
 	if s != (config.Selector{}) {
 		message += " of " + manifest.ShowSelector(s)
 	}
@@ -88,7 +89,8 @@ func noMatch(line int, what, each string, s config.Selector, objects []*render.O
 		have []string
 	}{{s.Name, names}, {s.Kind, kinds}} {
 		slices.Sort(guess.have)
-		if nearest, near := suggest.Nearest(guess.want, slices.Compact(guess.have)); near && guess.want != "" && nearest != guess.want {
+		nearest, near := suggest.Nearest(guess.want, slices.Compact(guess.have))
+		if near && guess.want != "" && nearest != guess.want {
 			fix = fmt.Sprintf("did you mean %q?", nearest)
 		}
 	}

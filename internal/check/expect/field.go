@@ -17,27 +17,33 @@ import (
 type test struct {
 	rule *config.Expect
 	path manifest.Path
-	// wish completes "must …", and holds judges one value, which is nil where it is not set.
-	wish  string
-	holds func(value any) bool
+	// wanted completes "must …", and holds judges one value, which is nil where it is not set.
+	wanted string
+	holds  func(value any) bool
 }
 
 func newTest(rule *config.Expect) *test {
 	t := &test{rule: rule, path: fieldpath.MustParse(rule.Field)}
 	switch {
 	case rule.Absent != nil && *rule.Absent:
-		t.wish, t.holds = "be absent", func(v any) bool { return v == nil }
+		t.wanted = "be absent"
+		t.holds = func(v any) bool { return v == nil }
 	case rule.Absent != nil:
-		t.wish, t.holds = "be set", func(v any) bool { return v != nil }
+		t.wanted = "be set"
+		t.holds = func(v any) bool { return v != nil }
 	case rule.Equals != nil:
-		t.wish, t.holds = "equal "+manifest.Show(rule.Equals), func(v any) bool { return equal(v, rule.Equals, false) }
+		t.wanted = "equal " + manifest.Show(rule.Equals)
+		t.holds = func(v any) bool { return equal(v, rule.Equals, false) }
 	case rule.Contains != nil:
-		t.wish, t.holds = "contain "+manifest.Show(rule.Contains), func(v any) bool { return contains(v, rule.Contains) }
+		t.wanted = "contain " + manifest.Show(rule.Contains)
+		t.holds = func(v any) bool { return contains(v, rule.Contains) }
 	case rule.Prefix != "":
-		t.wish, t.holds = "start with "+manifest.Show(rule.Prefix), func(v any) bool { return strings.HasPrefix(manifest.Text(v), rule.Prefix) }
+		t.wanted = "start with " + manifest.Show(rule.Prefix)
+		t.holds = func(v any) bool { return strings.HasPrefix(manifest.Text(v), rule.Prefix) }
 	default:
 		pattern := regexp.MustCompile(rule.Matches) // the config has compiled it before
-		t.wish, t.holds = "match "+rule.Matches, func(v any) bool { return isScalar(v) && pattern.MatchString(manifest.Text(v)) }
+		t.wanted = "match " + rule.Matches
+		t.holds = func(v any) bool { return isScalar(v) && pattern.MatchString(manifest.Text(v)) }
 	}
 	return t
 }
@@ -99,7 +105,7 @@ func (t *test) finding(o *manifest.Object, field manifest.Field) finding.Finding
 	}
 	return finding.Finding{
 		Check: finding.Expect, File: o.File, Line: o.Line(field.Path...), Subject: o.Name,
-		Message: fmt.Sprintf("%s: %s is %s, and must %s", o, field.Path, have, t.wish),
+		Message: fmt.Sprintf("%s: %s is %s, and must %s", o, field.Path, have, t.wanted),
 		Fix:     "change the template or its values, or the rule at " + finding.Place(config.FileName, t.rule.Line),
 	}
 }

@@ -59,7 +59,8 @@ func Parse(data []byte) (*Config, error) {
 	}
 	// A later format may have other keys, so its number is judged before them.
 	if node := yamlfile.Get(root, "version"); node != nil && node.Value != fmt.Sprint(formatVersion) {
-		return nil, problem(node.Line, fmt.Sprintf("format version %q is unknown", node.Value), "write `version: 1`, or upgrade chartkit")
+		return nil, problem(node.Line, fmt.Sprintf("format version %q is unknown", node.Value),
+			"write `version: 1`, or upgrade chartkit")
 	}
 	var c Config
 	if err := Decode(FileName, root, &c); err != nil {
@@ -128,5 +129,6 @@ func (c *Config) BumpNames() []string {
 
 // PinsImages reports whether a pin has a place that only a render can show.
 func (c *Config) PinsImages() bool {
-	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(c.Pins))...), func(p Place) bool { return p.Image != "" })
+	places := slices.Concat(slices.Collect(maps.Values(c.Pins))...)
+	return slices.ContainsFunc(places, func(p Place) bool { return p.Image != "" })
 }

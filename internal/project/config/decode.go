@@ -67,7 +67,11 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, key string) {
 	default:
 		keepSpelling(node)
 		if err := node.Decode(into.Addr().Interface()); err != nil {
-			want := map[reflect.Kind]string{reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Interface: "plain YAML without repeated keys"}
+			want := map[reflect.Kind]string{
+				reflect.Bool:      "true or false",
+				reflect.Int:       "a whole number",
+				reflect.Interface: "plain YAML without repeated keys",
+			}
 			d.fail(node, fmt.Sprintf("%s has a value that cannot be read", key), "write "+want[kind])
 		}
 	}
@@ -76,7 +80,8 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, key string) {
 // keepSpelling marks as text what would come out changed as a number or a date, such as 1.10.
 func keepSpelling(node *yaml.Node) {
 	number, err := strconv.ParseFloat(node.Value, 64)
-	lossy := node.Tag == "!!float" && err == nil && strings.HasSuffix(node.Value, "0") && strconv.FormatFloat(number, 'f', -1, 64) != node.Value && !strings.ContainsAny(node.Value, "eE")
+	lossy := node.Tag == "!!float" && err == nil && strings.HasSuffix(node.Value, "0") &&
+		strconv.FormatFloat(number, 'f', -1, 64) != node.Value && !strings.ContainsAny(node.Value, "eE")
 	if lossy || node.Tag == "!!timestamp" {
 		node.Tag = "!!str"
 	}
@@ -146,7 +151,8 @@ func (d *decoder) object(node *yaml.Node, into reflect.Value, key string) {
 	}
 	for _, name := range names {
 		if field := fields[name]; field.Tag.Get("required") != "" && into.FieldByIndex(field.Index).IsZero() {
-			d.fail(node, fmt.Sprintf("%s has no %s", key, name), fmt.Sprintf("add `%s:` (%s)", name, strings.TrimSuffix(field.Tag.Get("doc"), ".")))
+			d.fail(node, fmt.Sprintf("%s has no %s", key, name),
+				fmt.Sprintf("add `%s:` (%s)", name, strings.TrimSuffix(field.Tag.Get("doc"), ".")))
 		}
 	}
 }
@@ -184,7 +190,8 @@ func (d *decoder) shorthand(node *yaml.Node, short shorthand, key string) {
 		short.setScalar(value)
 		return
 	}
-	d.fail(node, fmt.Sprintf("%s cannot be %q", key, node.Value), "write "+strings.Join(allowed, ", ")+" or a map of settings")
+	d.fail(node, fmt.Sprintf("%s cannot be %q", key, node.Value),
+		"write "+strings.Join(allowed, ", ")+" or a map of settings")
 }
 
 // keysOf returns the YAML keys of a struct in order, and the field of each.

@@ -43,7 +43,8 @@ func (c *Config) validateManifests() error {
 	// from is the chart that gives the output, if it is one.
 	claim := func(output string, line int, from *Chart) {
 		if first, taken := outputs[strings.ToLower(output)]; taken {
-			errs = append(errs, problem(line, fmt.Sprintf("output %q repeats line %d", output, first), "give each its own file"))
+			errs = append(errs, problem(line, fmt.Sprintf("output %q repeats line %d", output, first),
+				"give each its own file"))
 		} else if input := c.inputAt(output, from); input != "" {
 			errs = append(errs, problem(line, fmt.Sprintf("output %q would overwrite %s", output, input),
 				"name a file of its own, such as dist/install.yaml"))

@@ -87,7 +87,8 @@ func (c *Chart) completeProfiles() error {
 	for i := range c.Profiles {
 		p := &c.Profiles[i]
 		if line, ok := seen[p.Name]; ok {
-			errs = append(errs, problem(p.Line, fmt.Sprintf("profile %q repeats line %d", p.Name, line), "give each profile its own name"))
+			errs = append(errs, problem(p.Line, fmt.Sprintf("profile %q repeats line %d", p.Name, line),
+				"give each profile its own name"))
 		}
 		seen[p.Name] = p.Line
 		errs = append(errs, p.complete())
@@ -97,7 +98,8 @@ func (c *Chart) completeProfiles() error {
 	}
 	for _, r := range c.CustomResources {
 		if len(r.Pods)+len(r.Containers)+len(r.Images) == 0 {
-			errs = append(errs, problem(r.Line, "a custom resource names no path", "add `pods:`, `containers:` or `images:`"))
+			errs = append(errs, problem(r.Line, "a custom resource names no path",
+				"add `pods:`, `containers:` or `images:`"))
 		}
 		errs = append(errs, r.Select.validate(r.Line))
 		for _, path := range slices.Concat(r.Pods, r.Containers, r.Images) {
@@ -109,7 +111,9 @@ func (c *Chart) completeProfiles() error {
 
 func (p *Profile) complete() error {
 	errs := []error{
-		validateKubeVersion(p.KubeVersion, p.Line), cleanPath(&p.Kustomize, p.Line, "kustomize"), cleanOutput(&p.Output, p.Line),
+		validateKubeVersion(p.KubeVersion, p.Line),
+		cleanPath(&p.Kustomize, p.Line, "kustomize"),
+		cleanOutput(&p.Output, p.Line),
 	}
 	for i := range p.Values {
 		errs = append(errs, cleanPath(&p.Values[i], p.Line, "values"))
@@ -143,7 +147,8 @@ func (e *Expect) validate() error {
 	case e.IsRBAC() && (tests > 0 || e.Each != "" || e.Field != "" || e.Select != Selector{}):
 		return problem(e.Line, "a rule is about a field or about a service account, not both", "write two rules")
 	case e.IsRBAC() && (e.ServiceAccount == "" || len(e.Can) == 0 || len(e.Resources) == 0):
-		return problem(e.Line, "an RBAC rule needs serviceAccount, can and resources", "write it as {serviceAccount: NAME, can: [get], resources: [pods]}")
+		return problem(e.Line, "an RBAC rule needs serviceAccount, can and resources",
+			"write it as {serviceAccount: NAME, can: [get], resources: [pods]}")
 	case e.IsRBAC():
 		return nil
 	case e.Each == "" || e.Field == "":
@@ -151,9 +156,11 @@ func (e *Expect) validate() error {
 	case e.Namespace != "":
 		return problem(e.Line, "namespace belongs to an RBAC rule", "move it into `select:`")
 	case tests != 1:
-		return problem(e.Line, fmt.Sprintf("a rule makes one test, and this one makes %d", tests), "give it one of equals, prefix, matches, contains and absent")
+		return problem(e.Line, fmt.Sprintf("a rule makes one test, and this one makes %d", tests),
+			"give it one of equals, prefix, matches, contains and absent")
 	}
-	return errors.Join(validateField(e.Field, e.Line), validatePattern("matches", e.Matches, e.Line), e.Select.validate(e.Line))
+	return errors.Join(validateField(e.Field, e.Line), validatePattern("matches", e.Matches, e.Line),
+		e.Select.validate(e.Line))
 }
 
 func (s *Selector) validate(line int) error {
@@ -174,7 +181,8 @@ func validateField(path string, line int) error {
 func validatePattern(key, pattern string, line int) error {
 	if _, err := regexp.Compile(pattern); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
-		return problem(line, fmt.Sprintf("%s: %q is not a regular expression: %s", key, pattern, cause), "use Go's syntax, in which .* stands for any text")
+		return problem(line, fmt.Sprintf("%s: %q is not a regular expression: %s", key, pattern, cause),
+			"use Go's syntax, in which .* stands for any text")
 	}
 	return nil
 }

@@ -27,7 +27,9 @@ const (
 
 // Run calls execute, which runs templates, and returns early if ctx ends or a limit is passed.
 // The error is then what blame makes of the cause: it should name the template that is running.
-func Run[T any](ctx context.Context, limits Limits, execute func() (T, error), blame func(cause, fix string) error) (T, error) {
+func Run[T any](
+	ctx context.Context, limits Limits, execute func() (T, error), blame func(cause, fix string) error,
+) (T, error) {
 	var nothing, result T
 	stop := func(cause, fix string) (T, error) {
 		err := blame(cause, fix)

@@ -116,7 +116,8 @@ func (helm4) render(ctx context.Context, c *chart4.Chart, values map[string]any,
 	}
 	output, err := engine.RenderWithClientProvider(c, top, emptyCluster{ctx, r})
 	if err != nil {
-		return nil, errors.New(strings.ReplaceAll(tracePosition.ReplaceAllString(err.Error(), "template: $1: "), "\n    ", " "))
+		text := tracePosition.ReplaceAllString(err.Error(), "template: $1: ")
+		return nil, errors.New(strings.ReplaceAll(text, "\n    ", " "))
 	}
 	return output, nil
 }

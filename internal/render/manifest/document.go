@@ -74,12 +74,14 @@ func Parse(text string) *Document {
 		return invalid(text, problem.Line, problem.Cause, problem.Fix)
 	}
 	if root.Kind != yaml.MappingNode {
-		return invalid(text, root.Line, "invalid YAML: the document is not a map", "write an object with apiVersion and kind")
+		return invalid(text, root.Line, "invalid YAML: the document is not a map",
+			"write an object with apiVersion and kind")
 	}
 	var c converter
 	data := c.object(root)
 	if c.badKey != nil {
-		return invalid(text, c.badKey.Line, "invalid YAML: a key is a map or a list", "put quotes around text that starts with {")
+		return invalid(text, c.badKey.Line, "invalid YAML: a key is a map or a list",
+			"put quotes around text that starts with {")
 	}
 	if len(data) == 0 {
 		return &Document{}

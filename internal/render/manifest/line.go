@@ -62,8 +62,8 @@ func (l line) value(key string) (string, bool) {
 	return strings.Trim(rest, `"' `), ok && isKey
 }
 
-// draft is a document of a template.
-type draft struct {
+// sourceDocument is a document of a template.
+type sourceDocument struct {
 	lines    []line
 	kindLine int
 }
@@ -71,12 +71,12 @@ type draft struct {
 // outline holds a template's documents by kind, and by kind and name. A kind that
 // an action writes counts as the empty one.
 type outline struct {
-	byKind map[string][]draft
-	byName map[[2]string][]draft
+	byKind map[string][]sourceDocument
+	byName map[[2]string][]sourceDocument
 }
 
 func newOutline(source string) *outline {
-	all := &outline{byKind: map[string][]draft{}, byName: map[[2]string][]draft{}}
+	all := &outline{byKind: map[string][]sourceDocument{}, byName: map[[2]string][]sourceDocument{}}
 	lines := make([]line, 0, strings.Count(source, "\n")+1)
 	number := 0
 	for raw := range strings.Lines(source) {
@@ -100,7 +100,7 @@ func (all *outline) add(lines []line) {
 	if block == nil {
 		return
 	}
-	doc := draft{lines, block[0].number}
+	doc := sourceDocument{lines, block[0].number}
 	kind, _ := block[0].value("kind")
 	if strings.Contains(kind, action) {
 		kind = ""
@@ -115,7 +115,7 @@ func (all *outline) add(lines []line) {
 }
 
 // document returns the part of the template that most likely made o.
-func (o *Object) document() draft {
+func (o *Object) document() sourceDocument {
 	candidates := o.outline.byName[[2]string{o.Kind, o.Name}]
 	for _, kind := range []string{o.Kind, ""} {
 		if candidates == nil {
@@ -126,7 +126,7 @@ func (o *Object) document() draft {
 	case n == 1:
 		return candidates[0]
 	case n == 0 || n > maxCandidates:
-		return draft{}
+		return sourceDocument{}
 	}
 	rendered := map[string]bool{}
 	for text := range strings.Lines(o.Text) {
@@ -134,14 +134,14 @@ func (o *Object) document() draft {
 	}
 	scores := make([]int, len(candidates))
 	for i, doc := range candidates {
-		scores[i] = o.likeness(doc, rendered)
+		scores[i] = o.similarity(doc, rendered)
 	}
 	return candidates[slices.Index(scores, slices.Max(scores))]
 }
 
-// likeness counts the fixed lines that were rendered against those that were not,
+// similarity counts the fixed lines that were rendered against those that were not,
 // and favours a name that ends as the object's does.
-func (o *Object) likeness(doc draft, rendered map[string]bool) int {
+func (o *Object) similarity(doc sourceDocument, rendered map[string]bool) int {
 	sum := 0
 	for _, l := range doc.lines {
 		_, isName := l.value("name")

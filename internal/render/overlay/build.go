@@ -34,13 +34,13 @@ func Find(fsys fs.FS, name string) (dir string, ok bool) {
 // It fails if it reads output, the file that they are to be written to. Errors are a finding.Problem.
 func Build(fsys fs.FS, dir, output string) ([]*manifest.Object, error) {
 	p := newProject(fsys)
-	k, err := p.vet(dir)
+	k, err := p.validate(dir)
 	if err != nil {
 		return nil, err
 	}
 	wantsOrigins := slices.Contains(k.BuildMetadata, types.OriginAnnotations)
 	k.BuildMetadata = append(k.BuildMetadata, types.OriginAnnotations)
-	p.made[k.file] = []byte(manifest.JSON(k.Kustomization))
+	p.prepared[k.file] = []byte(manifest.JSON(k.Kustomization))
 
 	templates := map[string]*manifest.Template{}
 	objects, err := p.objects(k.file, krusty.ReorderOptionUnspecified, func(data map[string]any) *manifest.Template {

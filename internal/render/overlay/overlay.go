@@ -2,7 +2,7 @@
 //
 // Invariants:
 //   - Kustomize sees the project's files and nothing else. Every kustomization is
-//     vetted first: remote references, plugins and paths that leave the project are
+//     validated first: remote references, plugins and paths that leave the project are
 //     refused, so nothing is fetched and no program is started.
 //   - An object that passes through keeps its template.
 package overlay
@@ -50,7 +50,7 @@ func Apply(fsys fs.FS, dir string, objects []*manifest.Object) ([]*manifest.Obje
 	return append(result, built...), nil
 }
 
-// objects builds the vetted kustomization in file. Origin says which file an object comes from.
+// objects builds the validated kustomization in file. Origin says which file an object comes from.
 func (p *project) objects(
 	file string, order krusty.ReorderOption, origin func(data map[string]any) *manifest.Template,
 ) ([]*manifest.Object, error) {

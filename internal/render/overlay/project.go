@@ -20,18 +20,20 @@ const root = "/project"
 type project struct {
 	filesys.FileSystem
 	fsys fs.FS
-	// made holds the vetted kustomizations and the rendered objects, by project path.
-	made map[string][]byte
+	// prepared holds the validated kustomizations and the rendered objects, by project path.
+	prepared map[string][]byte
 	// opened holds the project's files that kustomize has read.
 	opened map[string][]byte
-	// takesChart is set for the overlay of a chart, whose rendered objects are read from the path slot.
+	// takesChart is set for the overlay of a chart, whose rendered objects are read from the path chartFile.
 	takesChart bool
-	slot       string
+	chartFile  string
 	ownSchema  bool
 }
 
 func newProject(fsys fs.FS) *project {
-	return &project{FileSystem: filesys.MakeFsInMemory(), fsys: fsys, made: map[string][]byte{}, opened: map[string][]byte{}}
+	return &project{
+		FileSystem: filesys.MakeFsInMemory(), fsys: fsys, prepared: map[string][]byte{}, opened: map[string][]byte{},
+	}
 }
 
 // inProject returns the project path of one of kustomize's, or an invalid one.
@@ -45,11 +47,11 @@ func inProject(name string) string {
 
 func (p *project) ReadFile(name string) ([]byte, error) {
 	name = inProject(name)
-	if data, ok := p.made[name]; ok {
+	if data, ok := p.prepared[name]; ok {
 		return data, nil
 	}
 	if slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
-		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist) // it was not vetted
+		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist) // it was not validated
 	}
 	data, err := fs.ReadFile(p.fsys, name)
 	p.opened[name] = data
@@ -57,7 +59,7 @@ func (p *project) ReadFile(name string) ([]byte, error) {
 }
 
 func (p *project) Exists(name string) bool {
-	_, made := p.made[inProject(name)]
+	_, made := p.prepared[inProject(name)]
 	_, err := fs.Stat(p.fsys, inProject(name))
 	return made || err == nil
 }

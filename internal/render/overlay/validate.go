@@ -20,26 +20,26 @@ import (
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
-// slots are the names under which post-renderer scripts usually save Helm's output.
-var slots = []string{"all.yaml", "rendered.yaml", "helm-output.yaml"}
+// chartFileNames are the names under which post-renderer scripts usually save Helm's output.
+var chartFileNames = []string{"all.yaml", "rendered.yaml", "helm-output.yaml"}
 
 // remote covers all that kustomize would fetch over HTTP or clone with git.
 var remote = regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*:|[a-z][a-z0-9-]*@|github\.com[/:])`)
 
-// prepare vets the kustomization in dir and all below it, and gives input its
+// prepare validates the kustomization in dir and all below it, and gives input its
 // place. It returns the template of the objects that kustomize adds.
 func (p *project) prepare(dir string, input []byte) (*manifest.Template, error) {
 	p.takesChart = true
-	k, err := p.vet(dir)
+	k, err := p.validate(dir)
 	if err != nil {
 		return nil, err
 	}
-	if p.slot == "" {
-		p.slot = path.Join(dir, "(rendered chart)")
-		k.Resources = slices.Insert(k.Resources, 0, path.Base(p.slot))
-		p.made[k.file] = []byte(manifest.JSON(k.Kustomization))
+	if p.chartFile == "" {
+		p.chartFile = path.Join(dir, "(rendered chart)")
+		k.Resources = slices.Insert(k.Resources, 0, path.Base(p.chartFile))
+		p.prepared[k.file] = []byte(manifest.JSON(k.Kustomization))
 	}
-	p.made[p.slot] = input
+	p.prepared[p.chartFile] = input
 	return &manifest.Template{File: k.file}, nil
 }
 
@@ -75,39 +75,43 @@ func (p *project) read(dir string) (*kustomization, error) {
 		k.FixKustomization()
 		return k, nil
 	}
-	return nil, &finding.Problem{File: path.Join(dir, konfig.DefaultKustomizationFileName()), Cause: "there is no such kustomization", Fix: "add it, or correct the path that leads here"}
+	return nil, &finding.Problem{
+		File:  path.Join(dir, konfig.DefaultKustomizationFileName()),
+		Cause: "there is no such kustomization", Fix: "add it, or correct the path that leads here",
+	}
 }
 
-// vet hands kustomize the kustomization as it was understood here, so that the two cannot disagree.
-func (p *project) vet(dir string) (*kustomization, error) {
+// validate hands kustomize the kustomization as it was understood here, so that the two cannot disagree.
+func (p *project) validate(dir string) (*kustomization, error) {
 	k, err := p.read(dir)
 	if err != nil {
 		return nil, err
 	}
-	if _, done := p.made[k.file]; done {
+	if _, done := p.prepared[k.file]; done {
 		return k, nil
 	}
-	p.made[k.file] = nil // ends a cycle, which kustomize then reports
+	p.prepared[k.file] = nil // ends a cycle, which kustomize then reports
 	p.ownSchema = p.ownSchema || len(k.OpenAPI) > 0
 	if len(k.HelmCharts) > 0 {
-		return nil, k.refuse("helmChart", "helmCharts would start Helm", "remove it, and list the chart under `charts:` with this folder as a profile's `kustomize:`")
+		return nil, k.refuse("helmChart", "helmCharts would start Helm",
+			"remove it, and list the chart under `charts:` with this folder as a profile's `kustomize:`")
 	}
 	for _, plugins := range [][]string{k.Generators, k.Transformers, k.Validators} {
 		for i := range plugins {
-			if plugins[i], err = p.vetPlugin(k, plugins[i]); err != nil {
+			if plugins[i], err = p.validatePlugin(k, plugins[i]); err != nil {
 				return nil, err
 			}
 		}
 	}
-	if err := k.vetFiles(k.files()...); err != nil {
+	if err := k.validateFiles(k.files()...); err != nil {
 		return nil, err
 	}
 	for _, ref := range slices.Concat(k.Resources, k.Components) {
-		if err := p.vetResource(k, ref); err != nil {
+		if err := p.validateResource(k, ref); err != nil {
 			return nil, err
 		}
 	}
-	p.made[k.file] = []byte(manifest.JSON(k.Kustomization))
+	p.prepared[k.file] = []byte(manifest.JSON(k.Kustomization))
 	return k, nil
 }
 
@@ -149,48 +153,51 @@ func isInline(entry string) bool {
 	return strings.HasPrefix(entry, "{") || more && (strings.HasPrefix(first, "#") || !strings.Contains(first, "://"))
 }
 
-func (k *kustomization) vetFiles(refs ...string) error {
+func (k *kustomization) validateFiles(refs ...string) error {
 	for _, ref := range refs {
 		switch _, inside := safepath.Join(path.Dir(k.file), ref); {
 		case remote.MatchString(strings.TrimSpace(ref)):
-			return k.refuse(ref, fmt.Sprintf("%q is remote, and checks read only the project", ref), "vendor it, and name the local copy")
+			return k.refuse(ref, fmt.Sprintf("%q is remote, and checks read only the project", ref),
+				"vendor it, and name the local copy")
 		case !inside:
-			return k.refuse(ref, fmt.Sprintf("%q is outside the project", ref), "move it into the project, and name it by a relative path")
+			return k.refuse(ref, fmt.Sprintf("%q is outside the project", ref),
+				"move it into the project, and name it by a relative path")
 		}
 	}
 	return nil
 }
 
-func (p *project) vetResource(k *kustomization, ref string) error {
+func (p *project) validateResource(k *kustomization, ref string) error {
 	name := path.Join(path.Dir(k.file), ref)
 	info, err := fs.Stat(p.fsys, name)
 	switch {
 	case err == nil && info.IsDir():
-		_, err = p.vet(name)
+		_, err = p.validate(name)
 		return err
 	case err == nil:
 		return nil
-	case p.takesChart && p.slot == "" && slices.Contains(slots, path.Base(name)):
-		p.slot = name
+	case p.takesChart && p.chartFile == "" && slices.Contains(chartFileNames, path.Base(name)):
+		p.chartFile = name
 		return nil
 	}
 	fix := "correct the path"
 	if p.takesChart {
-		fix += "; a file that stands for the rendered chart is called " + slots[0]
+		fix += "; a file that stands for the rendered chart is called " + chartFileNames[0]
 	}
 	return k.refuse(ref, fmt.Sprintf("%q cannot be read", ref), fix)
 }
 
-// vetPlugin admits the configs of kustomize's built-in plugins, and returns them inline.
-func (p *project) vetPlugin(k *kustomization, entry string) (string, error) {
+// validatePlugin admits the configs of kustomize's built-in plugins, and returns them inline.
+func (p *project) validatePlugin(k *kustomization, entry string) (string, error) {
 	text := entry
 	if !isInline(entry) {
-		if err := k.vetFiles(entry); err != nil {
+		if err := k.validateFiles(entry); err != nil {
 			return "", err
 		}
 		data, err := fs.ReadFile(p.fsys, path.Join(path.Dir(k.file), entry))
 		if err != nil {
-			return "", k.refuse(entry, fmt.Sprintf("%q cannot be read as the config of a built-in plugin", entry), "name a file")
+			return "", k.refuse(entry, fmt.Sprintf("%q cannot be read as the config of a built-in plugin", entry),
+				"name a file")
 		}
 		text = string(textfile.Plain(data))
 	}
@@ -198,15 +205,17 @@ func (p *project) vetPlugin(k *kustomization, entry string) (string, error) {
 	for _, part := range manifest.Split(text) {
 		doc := manifest.Parse(part)
 		if doc.Err != nil {
-			return "", k.refuse(entry, "the config of a plugin is "+doc.Err.Error(), "mend it")
+			return "", k.refuse(entry, "the config of a plugin is "+doc.Err.Error(), "fix it")
 		}
 		if doc.Data == nil {
 			continue
 		}
-		if kind := manifest.Text(doc.Data, "kind"); doc.Data["apiVersion"] != konfig.BuiltinPluginApiVersion || strings.HasPrefix(kind, "Helm") || strings.HasSuffix(kind, "List") {
-			return "", k.refuse(entry, fmt.Sprintf("the plugin %s would start a program", kind), "use patches, or a built-in transformer")
+		kind, builtIn := manifest.Text(doc.Data, "kind"), doc.Data["apiVersion"] == konfig.BuiltinPluginApiVersion
+		if !builtIn || strings.HasPrefix(kind, "Helm") || strings.HasSuffix(kind, "List") {
+			return "", k.refuse(entry, fmt.Sprintf("the plugin %s would start a program", kind),
+				"use patches, or a built-in transformer")
 		}
-		if err := k.vetFiles(pluginFiles("", doc.Data)...); err != nil {
+		if err := k.validateFiles(pluginFiles("", doc.Data)...); err != nil {
 			return "", err
 		}
 		inline.WriteString("---\n" + manifest.JSON(doc.Data) + "\n")
