@@ -2,135 +2,189 @@ package report
 
 import (
 	"fmt"
+	"html"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
-// foldAbove is the longest list that stays open.
-const foldAbove = 8
-
-var (
-	backticks = regexp.MustCompile("`+")
-	// markup finds what Markdown or GitHub would act on: emphasis, HTML, a link, a mention, an emoji.
-	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$@#]|://|www\\.|:[\\w+-]+:|^([-+]+|\\d+[.)])$")
-	// words keeps together what a message has in backticks.
-	words = regexp.MustCompile("(`[^`]+`)([.,;:)]?)(?: |$)|([^ ]+) *")
+const (
+	// markdownBudget leaves room, below GitHub's 65,536 characters for a pull request's body,
+	// for the note on what was left out and for a workflow's own text.
+	markdownBudget = 60000
+	// foldAbove is the most lines of a list that stays open.
+	foldAbove = 12
+	// maxDetailLines bounds the quote below one finding.
+	maxDetailLines = 40
+	// maxPlaces bounds the files named for one message.
+	maxPlaces = 20
 )
 
-type markdownWriter struct{ strings.Builder }
+// part is a run of items between an opening and a closing text. Items are dropped from its end to fit the budget.
+type part struct {
+	// name says what the items are, for the note on what was left out.
+	name        string
+	open, close string
+	items       []string
+	// urgent parts get their room before the others.
+	urgent bool
+	shown  int
+}
 
-// Markdown writes a bump's report for a pull request: what needs a reader
-// first, and long lists folded.
+// Markdown writes the report for a pull request: what needs a decision first, and long lists folded.
 func (r *Report) Markdown(w io.Writer) error {
-	m := &markdownWriter{}
 	b := r.Bump
 	if b == nil {
 		b = &Bump{}
 	}
+	var parts []*part
 	for _, move := range b.Vendor {
-		m.block("## %s %s → %s", plain(move.Name), code(move.From), code(move.To))
-		if len(move.Patches) > 0 {
-			m.WriteString("| Patch | Result |\n|---|---|\n")
-			for _, p := range move.Patches {
-				fmt.Fprintf(m, "| %s | %s |\n", strings.ReplaceAll(code(p.Name), "|", `\|`), p.Status)
-			}
-			m.WriteString("\n")
-		}
+		parts = append(parts, moveParts(move)...)
 	}
-	for _, line := range slices.Concat(r.Actions, []string{r.Error, r.Summary}) {
-		if line != "" {
-			m.block("%s", plain(line))
-		}
+	parts = append(parts, &part{name: "the summary", items: r.paragraphs(), urgent: true})
+	for _, s := range sections(r.Findings, finding.Error, finding.Warning) {
+		parts = append(parts, s.part())
 	}
-	for _, next := range r.Next {
-		m.block("Next: %s", plain(next))
-	}
-	for _, s := range slices.Backward(sections(r.Findings)) {
-		m.section(s)
-	}
+	parts = append(parts, stepsPart(r.Findings))
 	for _, l := range b.lists() {
-		shown, rest := capped(l.items, 2*listLimit)
-		m.part(l.title, len(l.items), len(l.items) > foldAbove, fence(strings.Join(shown, "\n")+"\n"+rest, "text", ""))
+		parts = append(parts, l.part())
 	}
-	_, err := io.WriteString(w, strings.TrimSuffix(m.String(), "\n"))
+	for _, s := range sections(r.Findings, finding.Info) {
+		parts = append(parts, s.part())
+	}
+
+	room := fit(parts, true, markdownBudget)
+	fit(parts, false, room)
+	var out strings.Builder
+	var leftOut []string
+	for _, p := range parts {
+		if p.shown > 0 {
+			out.WriteString(p.open + strings.Join(p.items[:p.shown], "") + p.close)
+		}
+		if p.shown < len(p.items) {
+			leftOut = append(leftOut, fmt.Sprintf("%d of %d in %s", len(p.items)-p.shown, len(p.items), p.name))
+		}
+	}
+	if len(leftOut) > 0 {
+		fmt.Fprintf(&out, "**Left out to fit a pull request:** %s. `--format json` has everything.\n\n",
+			inline(clip(strings.Join(leftOut, "; "), maxLine)))
+	}
+	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))
 	return err
 }
 
-func (m *markdownWriter) block(format string, args ...any) {
-	fmt.Fprintf(m, format+"\n\n", args...)
-}
-
-func (m *markdownWriter) part(title string, count int, folded bool, body string) {
-	if folded {
-		m.block("<details><summary>%s (%d)</summary>\n\n%s\n</details>", title, count, body)
-	} else {
-		m.block("### %s\n\n%s", title, strings.TrimSuffix(body, "\n"))
+// fit shares room among the parts of one urgency, an item for each in turn, and returns what is left.
+func fit(parts []*part, urgent bool, room int) int {
+	growing := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.urgent != urgent })
+	for len(growing) > 0 {
+		growing = slices.DeleteFunc(growing, func(p *part) bool {
+			if p.shown == len(p.items) {
+				return true
+			}
+			size := len(p.items[p.shown])
+			if p.shown == 0 {
+				size += len(p.open) + len(p.close)
+			}
+			if size > room {
+				return true
+			}
+			room, p.shown = room-size, p.shown+1
+			return false
+		})
 	}
+	return room
 }
 
-func (m *markdownWriter) section(s section) {
+func (r *Report) paragraphs() []string {
+	var all []string
+	for _, line := range slices.Concat([]string{r.Error, r.Summary}, r.Actions, labelled("Next:", r.Next)) {
+		if line != "" {
+			all = append(all, inline(clip(line, maxMessage))+"\n\n")
+		}
+	}
+	return all
+}
+
+func moveParts(move Move) []*part {
+	heading := fmt.Sprintf("## %s %s → %s\n\n", inline(move.Name), code(move.From), code(move.To))
+	patches := &part{name: "the patches of " + move.Name, open: "| Patch | Result |\n|---|---|\n", close: "\n"}
+	for _, p := range move.Patches {
+		patches.items = append(patches.items,
+			fmt.Sprintf("| %s | %s |\n", strings.ReplaceAll(code(p.Name), "|", `\|`), p.Status))
+	}
+	return []*part{{name: "the heading of " + move.Name, items: []string{heading}, urgent: true}, patches}
+}
+
+// titled returns a part below a heading, or behind a summary that the reader opens.
+func titled(title string, count int, folded bool) *part {
+	if folded {
+		open := fmt.Sprintf("<details><summary><code>%s</code> (%d)</summary>\n\n", html.EscapeString(Printable(title)), count)
+		return &part{name: title, open: open, close: "\n</details>\n\n"}
+	}
+	return &part{name: title, open: "### " + inline(title) + "\n\n", close: "\n"}
+}
+
+// fenced puts items, each of whole lines, into one code block.
+func (p *part) fenced(language string, items []string) *part {
+	ticks := delimiter(strings.Join(items, ""), 3)
+	p.open, p.items, p.close = p.open+ticks+language+"\n", items, ticks+"\n"+p.close
+	return p
+}
+
+func (l list) part() *part {
 	var items []string
+	for _, item := range l.items {
+		items = append(items, blockLines(item, ""))
+	}
+	return titled(l.title, len(items), len(slices.Concat(l.items...)) > foldAbove).fenced("text", items)
+}
+
+func stepsPart(findings []finding.Finding) *part {
+	commands, note := steps(findings)
+	p := titled("Before upgrading", len(commands), false)
+	if p.urgent = true; note != "" {
+		p.open += "In these commands, " + note + ".\n\n"
+	}
+	for i, command := range commands {
+		commands[i] = Printable(command) + "\n"
+	}
+	return p.fenced("sh", commands)
+}
+
+func (s section) part() *part {
+	isInfo := s.severity == finding.Info
+	p := titled(fmt.Sprintf("%s: %s", s.severity, s.check), s.size(), isInfo && len(s.groups) > foldAbove/3)
+	p.urgent = !isInfo
 	for _, g := range s.groups {
 		f, places := g[0], g.places()
-		for i, place := range places {
-			places[i] = code(place)
+		var named []string
+		for _, place := range places[:min(len(places), maxPlaces)] {
+			named = append(named, code(clip(place, maxLine)))
 		}
-		item := fmt.Sprintf("- %s: %s\n", strings.Join(places, ", "), plain(f.Message))
-		if s.severity != finding.Info && f.Fix != "" {
-			item += "  Fix: " + plain(f.Fix) + "\n"
+		if len(places) > maxPlaces {
+			named = append(named, fmt.Sprintf("and %d more", len(places)-maxPlaces))
+		}
+		item := fmt.Sprintf("- %s: %s\n", strings.Join(named, ", "), inline(clip(f.Message, maxMessage)))
+		if !isInfo && f.Fix != "" {
+			item += "  Fix: " + inline(clip(f.Fix, maxMessage)) + "\n"
 		}
 		if f.Detail != "" && s.check != finding.PatchResolved {
-			item += fence(f.Detail, "diff", "  ")
+			quote := blockLines(firstLines(f.Detail, maxDetailLines), "  ")
+			ticks := delimiter(quote, 3)
+			item += "  " + ticks + "diff\n" + quote + "  " + ticks + "\n"
 		}
-		items = append(items, item)
+		p.items = append(p.items, item)
 	}
-	shown, rest := capped(items, listLimit)
-	if rest != "" {
-		shown = append(shown, "- "+rest+"\n")
-	}
-	folded := s.severity == finding.Info && len(items) > foldAbove/2
-	m.part(fmt.Sprintf("%s: %s", s.severity, s.check), s.size(), folded, strings.Join(shown, ""))
+	return p
 }
 
-// plain puts each word that would be read as markup into a code span.
-func plain(text string) string {
-	var out []string
-	for _, m := range words.FindAllStringSubmatch(Printable(text), -1) {
-		if quoted, stop, word := m[1], m[2], m[3]; markup.MatchString(word) {
-			out = append(out, code(word))
-		} else {
-			out = append(out, quoted+stop+word)
-		}
-	}
-	return strings.Join(out, " ")
-}
-
-// delimiter returns a run of backticks that is longer than any in text.
-func delimiter(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
-}
-
-func code(text string) string {
-	ticks := delimiter(text, 1)
-	if len(ticks) > 1 || text == "" {
-		text = " " + text + " "
-	}
-	return ticks + Printable(text) + ticks
-}
-
-func fence(text, language, indent string) string {
-	ticks := delimiter(text, 3)
+// blockLines returns lines as they stand in a code block.
+func blockLines(lines []string, indent string) string {
 	var out strings.Builder
-	out.WriteString(indent + ticks + language + "\n")
-	for line := range strings.Lines(text) {
-		out.WriteString(indent + Printable(strings.TrimSuffix(line, "\n")) + "\n")
+	for _, line := range lines {
+		out.WriteString(indent + Printable(clip(line, maxLine)) + "\n")
 	}
-	return out.String() + indent + ticks + "\n"
+	return out.String()
 }

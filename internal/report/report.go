@@ -30,77 +30,13 @@ type Report struct {
 	Images   []string   `json:"images,omitzero"`
 	Diff     string     `json:"diff,omitempty"`
 	Version  string     `json:"version,omitempty"`
+	// Objects is what the render command gives. Only JSON shows it.
+	Objects []map[string]any `json:"objects,omitzero"`
 
 	// Summary is the closing line.
 	Summary string `json:"summary,omitempty"`
 	// Next lists what a person should do now.
 	Next []string `json:"next,omitempty"`
-}
-
-// Bump is what a bump did, and what follows from it.
-type Bump struct {
-	DryRun  bool           `json:"dryRun"`
-	Vendor  []Move         `json:"vendor,omitempty"`
-	Pins    []PinMove      `json:"pins,omitempty"`
-	Images  []ImageChange  `json:"images,omitempty"`
-	Objects []ObjectChange `json:"objects,omitempty"`
-}
-
-// Move is one vendored tree's change of version.
-type Move struct {
-	Name    string       `json:"name"`
-	From    string       `json:"from"`
-	To      string       `json:"to"`
-	Patches []Patch      `json:"patches,omitempty"`
-	Values  ValueChanges `json:"values,omitzero"`
-}
-
-// Patch says what became of one patch.
-type Patch struct {
-	Name   string `json:"name"`
-	Status string `json:"status"`
-}
-
-// ValueChanges lists keys of a chart's values.yaml. Orphaned ones are the parent's overrides of removed keys.
-type ValueChanges struct {
-	Added    []string `json:"added,omitempty"`
-	Removed  []string `json:"removed,omitempty"`
-	Reshaped []string `json:"reshaped,omitempty"`
-	Orphaned []string `json:"orphaned,omitempty"`
-	// Changed lists the keys that have another default.
-	Changed []DefaultChange `json:"changed,omitempty"`
-}
-
-// DefaultChange is a key of values.yaml with a new default. The values are text for display, without secrets.
-type DefaultChange struct {
-	Key  string `json:"key"`
-	From string `json:"from"`
-	To   string `json:"to"`
-	// Override is the project's own value, which hides the change from every render, and OverriddenIn its file.
-	Override     string `json:"override,omitempty"`
-	OverriddenIn string `json:"overriddenIn,omitempty"`
-}
-
-// PinMove is a pin's new version, and the files that were edited for it.
-type PinMove struct {
-	Name    string   `json:"name"`
-	Version string   `json:"version"`
-	Files   []string `json:"files,omitempty"`
-}
-
-// ImageChange is a rendered image that came, went or got another tag. From or To may be empty.
-type ImageChange struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-}
-
-// ObjectChange is a rendered object that was added, removed or changed.
-type ObjectChange struct {
-	Change    string   `json:"change"`
-	Kind      string   `json:"kind"`
-	Namespace string   `json:"namespace,omitempty"`
-	Name      string   `json:"name"`
-	Fields    []string `json:"fields,omitempty"`
 }
 
 // Status is the state of one vendored tree.

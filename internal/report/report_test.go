@@ -87,15 +87,95 @@ func TestColourOnlyWhenAsked(t *testing.T) {
 	}
 }
 
-func TestALargeBumpFitsOnAPageOrTwo(t *testing.T) {
+func TestMarkdownFitsAPullRequest(t *testing.T) {
 	r := &report.Report{Bump: &report.Bump{}}
+	long := strings.Repeat("é", 70000)
 	for i := range 500 {
-		r.Bump.Objects = append(r.Bump.Objects, report.ObjectChange{Change: "changed", Kind: "Role", Name: fmt.Sprint(i)})
-		r.Findings = append(r.Findings, finding.Finding{Check: finding.PatchResolved, Severity: finding.Info, File: "values.yaml", Line: i + 1, Message: fmt.Sprint(i)})
+		r.Bump.Objects = append(r.Bump.Objects, report.ObjectChange{
+			Change: report.Changed, Kind: "Role", Name: fmt.Sprint(i), Differences: []report.Difference{{Text: long}},
+		})
+		r.Findings = append(r.Findings, finding.Finding{
+			Check: finding.PatchExtended, Severity: finding.Info, File: "a", Message: fmt.Sprint(i, long), Detail: long,
+		})
 	}
-	r.Bump.Objects = append(r.Bump.Objects, report.ObjectChange{Change: "added", Kind: "APIService", Name: "last"})
+	r.Bump.Objects = append(r.Bump.Objects, report.ObjectChange{Change: report.Added, Kind: "APIService", Name: "last"})
+	r.Findings = append(r.Findings,
+		finding.Finding{Check: "upgrade", Severity: finding.Error, File: "b", Message: long + " is refused", Step: "kubectl x"})
 	got := written(t, r.Markdown)
-	if lines := strings.Count(got, "\n"); lines > 120 || strings.Count(got, "<details>") != 2 || !strings.Contains(got, "APIService last") {
-		t.Errorf("%d lines:\n%s", lines, got)
+	if len(got) > 65536 || strings.Count(got, "<details>") != strings.Count(got, "</details>") {
+		t.Errorf("%d bytes, or a fold is left open", len(got))
+	}
+	inOrder(t, got, "error: upgrade", "is refused", "Before upgrading", "kubectl x", "APIService last",
+		"Left out", "of 501 in Objects", "of 500 in info: patch-extended")
+}
+
+func inOrder(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		var found bool
+		if _, text, found = strings.Cut(text, part); !found {
+			t.Fatalf("%q is missing or out of order", part)
+		}
+	}
+}
+
+func TestABumpStartsWithWhatNeedsADecision(t *testing.T) {
+	r := &report.Report{Summary: "done", Findings: []finding.Finding{
+		{Check: "a", Severity: finding.Info, File: "f", Message: "note"},
+		{Check: "b", Severity: finding.Warning, File: "f", Message: "look", Step: "kubectl get x -n default"},
+		{Check: "c", Severity: finding.Error, File: "f", Message: "stop", Step: "kubectl get x -n default"},
+	}, Bump: &report.Bump{
+		Objects: []report.ObjectChange{
+			{Change: report.Changed, Kind: "Role", Name: "r", Chart: "app", Subchart: "db", Differences: []report.Difference{
+				{Text: "gains get on pods", Profiles: []string{"ha"}}, {Text: "data.a:", Diff: "-1\n+2\n"},
+			}},
+			{Change: report.Removed, Kind: "Job", Name: "old", Chart: "app", RenamedTo: "new"},
+			{Change: report.Added, Kind: "Job", Name: "new", Chart: "app", RenamedFrom: "old"},
+		},
+		Labels: []report.LabelChange{{Key: "version", From: "1", To: "2", Objects: 9}},
+	}}
+	want := `error: c
+  f: stop
+
+warning: b
+  f: look
+
+Before upgrading (use your own release and namespace in place of release-name and default)
+  kubectl get x -n default
+
+Objects of app
+  renamed Job old → new
+
+Objects of app, subchart db
+  changed Role r
+    gains get on pods (profile ha)
+    data.a:
+      | -1
+      | +2
+
+Labels and annotations
+  version: 1 → 2 (9 objects)
+
+info: a
+  f: note
+
+done
+`
+	if got := written(t, func(w io.Writer) error { return r.Text(w, false) }); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestQuotesStayOneCodeSpan(t *testing.T) {
+	for message, want := range map[string]string{
+		"has `a | default `b``, so":       "has `` a | default `b` ``, so",
+		"has `a | default `b` | quote` x": "has `` a | default `b` | quote `` x",
+		"has `` `a` | b `` (`c_d`).":      "has `` `a` | b `` (`c_d`).",
+		"a ` stray":                       "a `` ` `` stray",
+		"`a`*b*":                          "`a` `*b*`",
+	} {
+		if got := written(t, (&report.Report{Summary: message}).Markdown); got != want+"\n" {
+			t.Errorf("%s gives %swant %s", message, got, want)
+		}
 	}
 }

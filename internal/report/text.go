@@ -13,8 +13,8 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
-// listLimit keeps a bump's report to a page or two.
-const listLimit = 30
+// textItems is the most items of one list that a terminal gets.
+const textItems = 50
 
 type textWriter struct {
 	strings.Builder
@@ -34,16 +34,19 @@ func (r *Report) Text(w io.Writer, coloured bool) error {
 	t.status(r.Status)
 	t.outdated(r.Outdated)
 	if r.Bump != nil {
-		t.bump(r.Bump)
-	}
-	for _, s := range sections(r.Findings) {
-		t.section(s)
+		t.bump(r.Bump, r.Findings)
+	} else { // errors come last, where a terminal ends
+		t.sections(r.Findings, finding.Info, finding.Warning, finding.Error)
 	}
 	if r.Summary != "" {
 		if len(r.Findings) > 0 || r.Bump != nil {
 			t.gap()
 		}
-		t.painted(map[bool]color.Attribute{true: color.FgGreen, false: color.FgRed}[r.OK], "%s", r.Summary)
+		colour := color.FgRed
+		if r.OK {
+			colour = color.FgGreen
+		}
+		t.painted(colour, "%s", r.Summary)
 	}
 	for _, next := range r.Next {
 		t.line("next: %s", next)
@@ -93,11 +96,11 @@ func (t *textWriter) status(trees []Status) {
 	t.table(rows)
 	for _, s := range trees {
 		if len(s.Edited) > 0 {
-			t.list(list{"Uncaptured edits in " + s.Path, s.Edited})
+			t.list(listOf("Uncaptured edits in "+s.Path, s.Edited))
 		}
 		for _, effect := range s.Effects {
-			t.list(list{effect.Name + ": " + effect.Note,
-				append([]string{"files: " + strings.Join(effect.Files, ", ")}, effect.Changes...)})
+			files := "files: " + strings.Join(effect.Files, ", ")
+			t.list(listOf(effect.Name+": "+effect.Note, append([]string{files}, effect.Changes...)))
 		}
 	}
 }
@@ -117,7 +120,8 @@ func (t *textWriter) outdated(trees []Outdated) {
 	t.table(rows)
 }
 
-func (t *textWriter) bump(b *Bump) {
+// bump starts with what needs a decision, and then gives what a reviewer reads to approve.
+func (t *textWriter) bump(b *Bump, findings []finding.Finding) {
 	for _, move := range b.Vendor {
 		t.gap()
 		t.painted(color.Bold, "%s %s → %s", move.Name, move.From, move.To)
@@ -127,33 +131,51 @@ func (t *textWriter) bump(b *Bump) {
 		}
 		t.table(rows)
 	}
+	t.sections(findings, finding.Error, finding.Warning)
+	if commands, note := steps(findings); len(commands) > 0 {
+		t.gap()
+		t.painted(color.Bold, "%s", strings.TrimSuffix("Before upgrading ("+note+")", " ()"))
+		for _, command := range commands {
+			t.line("  %s", command)
+		}
+	}
 	for _, l := range b.lists() {
 		t.list(l)
+	}
+	t.sections(findings, finding.Info)
+}
+
+func (t *textWriter) sections(findings []finding.Finding, severities ...finding.Severity) {
+	for _, s := range sections(findings, severities...) {
+		t.section(s)
 	}
 }
 
 func (t *textWriter) list(l list) {
 	t.gap()
 	t.painted(color.Bold, "%s", l.title)
-	shown, rest := capped(l.items, listLimit)
-	for _, item := range shown {
-		t.line("  %s", item)
+	for _, item := range l.items[:min(len(l.items), textItems)] {
+		for _, line := range item {
+			t.line("  %s", clip(line, maxLine))
+		}
 	}
-	if rest != "" {
-		t.line("  %s", rest)
+	if len(l.items) > textItems {
+		t.line("  %s", more(len(l.items)-textItems))
 	}
 }
 
 func (t *textWriter) section(s section) {
 	t.gap()
-	colours := map[finding.Severity]color.Attribute{finding.Error: color.FgRed, finding.Warning: color.FgYellow, finding.Info: color.FgCyan}
+	colours := map[finding.Severity]color.Attribute{
+		finding.Error: color.FgRed, finding.Warning: color.FgYellow, finding.Info: color.FgCyan,
+	}
 	t.painted(colours[s.severity], "%s: %s", s.severity, s.check)
 	for i, g := range s.groups {
 		f := g[0]
 		if places := g.places(); len(places) == 1 {
-			t.line("  %s: %s", places[0], f.Message)
+			t.line("  %s: %s", places[0], clip(f.Message, maxMessage))
 		} else {
-			t.line("  %s", f.Message)
+			t.line("  %s", clip(f.Message, maxMessage))
 			for _, place := range places {
 				t.line("    %s", place)
 			}
@@ -171,7 +193,7 @@ func (t *textWriter) section(s section) {
 
 // detail starts each line with a bar, as a CI runner would obey one that starts with "::".
 func (t *textWriter) detail(detail string) {
-	for line := range strings.Lines(detail) {
+	for line := range strings.Lines(clipLines(detail)) {
 		line = strings.TrimSuffix(line, "\n")
 		switch {
 		case strings.HasPrefix(line, "+"):

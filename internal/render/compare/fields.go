@@ -84,21 +84,10 @@ func (d *differ) compare(t fieldType, before, after any) {
 }
 
 func (d *differ) compareMaps(t fieldType, before, after map[string]any) {
-	var keys []string
-	for key, value := range before {
-		if other, ok := after[key]; !ok || !Equal(value, other) {
-			keys = append(keys, key)
-		}
-	}
-	for key := range after {
-		if _, ok := before[key]; !ok {
-			keys = append(keys, key)
-		}
-	}
+	keys := differingKeys(before, after)
 	if len(keys) == 0 {
 		return
 	}
-	slices.Sort(keys)
 	oldDefaults, newDefaults := t.defaults(d.kind, before), t.defaults(d.kind, after)
 	isMap := t.isMap()
 	for _, key := range keys {
@@ -112,6 +101,23 @@ func (d *differ) compareMaps(t fieldType, before, after map[string]any) {
 		}
 		d.below(key, field, a, b)
 	}
+}
+
+// differingKeys returns the keys at which two maps differ, in order.
+func differingKeys(a, b map[string]any) []string {
+	var keys []string
+	for key, value := range a {
+		if other, ok := b[key]; !ok || !Equal(value, other) {
+			keys = append(keys, key)
+		}
+	}
+	for key := range b {
+		if _, ok := a[key]; !ok {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 // mapEntry returns an entry as the API server reads it, which makes a null label an empty one.

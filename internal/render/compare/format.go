@@ -15,13 +15,15 @@ const (
 	maxCommon = 30
 )
 
-// Name returns the field's path for a reader. A scalar item is named by its list alone, as its values say the rest.
-func (f Field) Name() string {
-	path := f.Path
-	if n := len(path); n > 0 && strings.HasPrefix(path[n-1], "[=") {
-		path = path[:n-1]
+// Name returns the field's path for a reader.
+func (f Field) Name() string { return PathName(f.ListPath()) }
+
+// ListPath returns Path, or that of the list where the field is a scalar item, whose step would repeat its value.
+func (f Field) ListPath() fieldpath.Path {
+	if n := len(f.Path); n > 0 && strings.HasPrefix(f.Path[n-1], "[=") {
+		return f.Path[:n-1]
 	}
-	return PathName(path)
+	return f.Path
 }
 
 // PathName writes a path as people do, with no dot before a bracket: containers[name=web].image.

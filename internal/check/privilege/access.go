@@ -1,0 +1,143 @@
+package privilege
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/compare"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/render/rbac"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+// gainedAccess returns a finding for each binding that gives a subject sensitive access that it did not have.
+func gainedAccess(p *compare.Pair) []finding.Finding {
+	before, formerly := bindings(p.Old), formerAccounts(p)
+	var found []finding.Finding
+	for _, b := range bindings(p.New) {
+		for _, subject := range b.Subjects {
+			var had []rbacv1.PolicyRule
+			hadRole := false
+			for _, old := range before {
+				reaches := old.Namespace == "" || old.Namespace == b.Namespace
+				if reaches && (old.Binds(subject) || slices.ContainsFunc(formerly[subject], old.Binds)) {
+					had, hadRole = append(had, old.Rules...), hadRole || old.RoleID == b.RoleID
+				}
+			}
+			if gain := sensitiveGain(p, b, had, hadRole); gain != "" {
+				found = append(found, accessFinding(p, b, subject, gain))
+			}
+		}
+	}
+	return found
+}
+
+// bindings returns those of a render, and one for each of view, edit and admin that a rendered role adds rules to.
+func bindings(r *render.Result) []rbac.Binding {
+	objects := slices.DeleteFunc(slices.Clone(r.Objects), isTest)
+	all := rbac.Bindings(objects, r.Namespace)
+	for _, o := range objects {
+		names := []string{"view", "edit", "admin"}
+		i := slices.IndexFunc(names, func(name string) bool {
+			return manifest.Text(o.Data, "metadata", "labels", rbacv1.GroupName+"/aggregate-to-"+name) == "true"
+		})
+		if i >= 0 && o.Kind == "ClusterRole" {
+			all = append(all, rbac.Binding{Object: o, Role: o, RoleID: o.ID(""), Rules: rbac.Rules(o),
+				Subjects: []rbac.Subject{{Kind: "everyone with the role", Name: names[i]}}})
+		}
+	}
+	return all
+}
+
+// formerAccounts returns the accounts that each account replaces: by a rename, or as the account of a workload.
+func formerAccounts(p *compare.Pair) map[rbac.Subject][]rbac.Subject {
+	formerly := map[rbac.Subject][]rbac.Subject{}
+	account := func(r *render.Result, o *manifest.Object, name string) rbac.Subject {
+		return rbac.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: o.ID(r.Namespace).Namespace, Name: name}
+	}
+	oldWorkloads, newWorkloads := p.Old.Workloads(), p.New.Workloads()
+	for _, c := range kept(p) {
+		oldName, newName := c.Old.Name, c.New.Name
+		if old, now := oldWorkloads[c.Old].Pods, newWorkloads[c.New].Pods; len(old) > 0 && len(now) > 0 {
+			oldName, newName = accountOf(old[0].Value), accountOf(now[0].Value)
+		} else if c.New.Kind != rbacv1.ServiceAccountKind {
+			continue
+		}
+		subject := account(p.New, c.New, newName)
+		formerly[subject] = append(formerly[subject], account(p.Old, c.Old, oldName))
+	}
+	return formerly
+}
+
+func accountOf(pod any) string {
+	return cmp.Or(manifest.Text(pod, "serviceAccountName"), manifest.Text(pod, "serviceAccount"), "default")
+}
+
+// sensitiveGain describes the sensitive part of what a binding adds to the rules that its subject had.
+func sensitiveGain(p *compare.Pair, b rbac.Binding, had []rbacv1.PolicyRule, hadRole bool) string {
+	gained := rbac.Gained(had, b.Rules)
+	if b.Role == nil && b.RoleID.Kind == "ClusterRole" {
+		allPowerful, _ := rbac.BuiltInRules(manifest.ID{Kind: "ClusterRole", Name: "cluster-admin"}, nil)
+		switch name := b.RoleID.Name; {
+		case name == "cluster-admin" && len(gained) > 0:
+			return "every permission"
+		case (name == "admin" || name == "edit") && !hadRole && len(rbac.Gained(had, allPowerful[:1])) > 0:
+			return "access to secrets and pods/exec"
+		}
+		return "" // what rendered roles add to it is reported for those roles
+	}
+	gained = slices.DeleteFunc(gained, func(gain rbac.Permission) bool { return !isSensitive(p, b, gain) })
+	return strings.Join(rbac.Describe(gained), "; ")
+}
+
+// isSensitive reports whether a permission exposes credentials, or lets its holder gain further permissions.
+func isSensitive(p *compare.Pair, b rbac.Binding, gain rbac.Permission) bool {
+	writes := slices.Contains([]string{"create", "update", "patch", "delete", "deletecollection", "*"}, gain.Verb)
+	if strings.HasPrefix(gain.Resource, "/") {
+		return false
+	}
+	if gain.Resource == "secrets" && gain.Name != "" { // a chart may let its pods use its own Secret
+		_, rendered := p.Find(manifest.ID{Kind: "Secret", Namespace: b.Namespace, Name: gain.Name})
+		return len(rendered) == 0
+	}
+	if gain.Verb == "*" || gain.Group == "*" || gain.Resource == "*" {
+		return !definesGroup(p.New, gain.Group) // an operator has full access to its own kinds as a matter of course
+	}
+	switch gain.Group + " " + gain.Resource {
+	case " secrets", " pods/exec", " pods/attach", " nodes/proxy":
+		return true
+	case " pods/ephemeralcontainers", " serviceaccounts/token",
+		"admissionregistration.k8s.io mutatingwebhookconfigurations",
+		"admissionregistration.k8s.io validatingwebhookconfigurations",
+		"admissionregistration.k8s.io mutatingadmissionpolicies",
+		"certificates.k8s.io certificatesigningrequests/approval":
+		return writes
+	}
+	return slices.Contains([]string{"escalate", "bind", "impersonate"}, gain.Verb)
+}
+
+func definesGroup(r *render.Result, group string) bool {
+	return slices.ContainsFunc(r.Objects, func(o *manifest.Object) bool {
+		return o.IsCRD() && manifest.Text(o.Data, "spec", "group") == group
+	})
+}
+
+func accessFinding(p *compare.Pair, b rbac.Binding, subject rbac.Subject, gain string) finding.Finding {
+	scope := "in the whole cluster"
+	if b.Namespace != "" {
+		scope = "in namespace " + b.Namespace
+	} else if b.Object == b.Role {
+		scope = "wherever they have it"
+	}
+	const fix = "check that it needs this access, or remove it with an override or a patch"
+	message := fmt.Sprintf("newly gives %s %s %s, %s", subject.Kind, subject.Name, gain, scope)
+	if b.Role == nil {
+		return p.Finding(b.Object, message+", through the role "+b.RoleID.Name, fix, "roleRef")
+	}
+	return p.Finding(b.Role, message, fix, "rules")
+}

@@ -1,0 +1,69 @@
+package reference
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/render/compare"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+)
+
+// host is a Service, and the pattern of its name where that stands as a host in text.
+type host struct {
+	id      manifest.ID
+	pattern *regexp.Regexp
+}
+
+// removedServices returns the Services that only the old render has.
+func removedServices(p *compare.Pair) []host {
+	var hosts []host
+	for _, c := range p.Objects {
+		if c.ID.Group == "" && c.ID.Kind == "Service" && c.New == nil {
+			name, namespace := regexp.QuoteMeta(c.ID.Name), regexp.QuoteMeta(c.ID.Namespace)
+			// The name alone could be any word, so it must have a namespace or a port, or stand in a URL or after a
+			// setting such as DB_HOST.
+			const start, end = `(?:^|[^\w./-])`, `(?:$|[^\w.-])`
+			pattern := `(?:` + start + `|//|\.)` + name + `\.` + namespace + `\b|` +
+				start + name + `:\d{2,5}` + end + `|` +
+				`(?://|@|(?i:host|hostname|addr|address|server|endpoint)["']?\s*[:=]\s*["']?)` + name + end
+			if compiled, err := regexp.Compile(pattern); err == nil {
+				hosts = append(hosts, host{c.ID, compiled})
+			}
+		}
+	}
+	return hosts
+}
+
+// hostNames returns where the settings of o name one of the hosts: in a ConfigMap, or in a container's
+// environment or command.
+func (x *index) hostNames(o *manifest.Object, hosts []host) []reference {
+	if len(hosts) == 0 {
+		return nil
+	}
+	var settings []fieldpath.Field
+	if o.Kind == "ConfigMap" {
+		for _, entry := range find(fieldpath.Field{Value: o.Data}, "data.*") {
+			settings = append(settings, setting(entry.Path, entry.Path[1], entry.Value))
+		}
+	}
+	for _, container := range x.workloads[o].Containers {
+		for _, env := range find(container, "env.*") {
+			settings = append(settings, setting(env.Path, manifest.Text(env.Value, "name"), manifest.Get(env.Value, "value")))
+		}
+		settings = slices.Concat(settings, find(container, "command.*"), find(container, "args.*"))
+	}
+	var found []reference
+	for _, s := range settings {
+		for _, h := range hosts {
+			if h.pattern.MatchString(manifest.Text(s.Value)) {
+				found = append(found, reference{path: s.Path, target: h.id})
+			}
+		}
+	}
+	return found
+}
+
+func setting(path fieldpath.Path, name string, value any) fieldpath.Field {
+	return fieldpath.Field{Path: path, Value: name + "=" + manifest.Text(value)}
+}

@@ -1,0 +1,146 @@
+package upgrade
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/chartkit/chartkit/internal/render/compare"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/versions"
+)
+
+// update is an object that an upgrade edits in place.
+type update struct {
+	Pair     *compare.Pair
+	Change   *compare.Change
+	Old, New *manifest.Object
+}
+
+// verdict is the API server's answer to a change of one field. The zero value allows it.
+type verdict struct {
+	// rule completes a sentence about the field, such as "is immutable".
+	rule string
+	// unless names the case in which the change is accepted after all, if there is one.
+	unless string
+}
+
+const isImmutable = "is immutable"
+
+func immutableIf(condition bool) verdict {
+	if condition {
+		return verdict{rule: isImmutable}
+	}
+	return verdict{}
+}
+
+// under reports whether f lies at or below one of the dotted paths.
+func under(f compare.Field, paths ...string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return f.Under(strings.Split(path, ".")...) })
+}
+
+// olderThan reports whether the render is for a Kubernetes before the given one.
+func (u update) olderThan(version string) bool {
+	running, _, _ := strings.Cut(u.Pair.New.KubeVersion, "-") // as in 1.33.0-gke.1
+	return versions.Older(running, version)
+}
+
+// refusal is a field that cannot change as it does.
+type refusal struct {
+	compare.Field
+	verdict
+}
+
+// immutableFields returns one finding for all the fields of the object that cannot change.
+func (u update) immutableFields(apis *customAPIs) []finding.Finding {
+	var refused []refusal
+	for _, f := range u.Change.Fields {
+		if v := cmp.Or(u.judge(f), apis.judge(u, f)); v.rule != "" {
+			refused = append(refused, refusal{f, v})
+		}
+	}
+	if len(refused) == 0 {
+		return nil
+	}
+	first := refused[max(0, slices.IndexFunc(refused, func(r refusal) bool { return r.unless == "" }))]
+	if first.unless == "" && first.Under("data") && bytes.Contains(u.New.Source, []byte("lookup")) {
+		first.unless = "the template's `lookup` keeps the value that is in the cluster"
+	}
+	message := "cannot be upgraded: " + u.describe(first)
+	if first.unless != "" {
+		message += "; the API server refuses that unless " + first.unless
+	}
+	f := u.wayOut(u.Pair.Finding(u.New, message, "", first.Path...), first.Field)
+	if slices.ContainsFunc(refused, func(r refusal) bool { return !r.Under("spec", "selector") }) && len(refused) > 1 {
+		f.Detail = details(refused)
+	}
+	if first.unless != "" {
+		f = warning(f)
+	}
+	return []finding.Finding{f}
+}
+
+func (u update) describe(r refusal) string {
+	old, now := manifest.Get(u.Old.Data, "spec", "selector"), manifest.Get(u.New.Data, "spec", "selector")
+	if r.Under("spec", "selector", "matchLabels") && old != nil && now != nil {
+		return fmt.Sprintf("spec.selector %s, and changes from %q to %q",
+			r.rule, manifest.LabelSelector(old), manifest.LabelSelector(now))
+	}
+	return fmt.Sprintf("%s %s, and changes %s", r.Name(), r.rule, r.FromTo())
+}
+
+// maxDetails keeps a finding to a few lines. The report lists every field.
+const maxDetails = 8
+
+func details[T fmt.Stringer](items []T) string {
+	var lines strings.Builder
+	for i, item := range items {
+		if i == maxDetails {
+			fmt.Fprintf(&lines, "and %d more\n", len(items)-i)
+			break
+		}
+		lines.WriteString(item.String() + "\n")
+	}
+	return lines.String()
+}
+
+// wayOut says how to get past an immutable field. Deleting the object is safe for some kinds and not for others.
+func (u update) wayOut(f finding.Finding, field compare.Field) finding.Finding {
+	const keep = "keep the old value with an override or a patch"
+	remove := func(flags ...string) string { return compare.Kubectl("delete", u.Change.ID, flags...) }
+	f.Fix = ", or " + keep
+	switch kind := u.New.Kind; {
+	case slices.Contains([]string{"PersistentVolumeClaim", "PersistentVolume", "CustomResourceDefinition"}, kind):
+		f.Fix = keep + "; deleting the " + kind + " would delete its data, so back that up first if it must change"
+		return f
+	case slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, kind):
+		switch {
+		case u.adoptsOldPods():
+			return withStep(f, remove("--cascade=orphan"), "its pods keep running, and the new "+kind+" adopts them")
+		case kind == "Deployment":
+			return withStep(f, remove("--cascade=orphan"), "its pods keep running; delete their ReplicaSet afterwards")
+		case manifest.Text(u.Old.Data, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
+			return withStep(f, remove("--cascade=orphan"), "its claims stay; delete its old pods afterwards")
+		}
+		return withStep(f, remove(), "its pods stop until the upgrade, since the new selector does not match them")
+	case kind == "Job":
+		return withStep(f, remove(), "the upgrade then runs the Job again")
+	case kind == "Service" && !field.Under("spec", "loadBalancerClass"):
+		return withStep(f, remove(), "it is unreachable until the upgrade, and may get another address")
+	case kind == "Secret":
+		return withStep(f, remove(), "save any generated value in it first")
+	case field.Under("roleRef"):
+		return withStep(f, remove(), "its subjects lose the role until the upgrade")
+	}
+	return withStep(f, remove(), "it is gone until the upgrade creates it again")
+}
+
+func (u update) adoptsOldPods() bool {
+	oldLabels := manifest.TextMap(u.Old.Data, "spec", "template", "metadata", "labels")
+	return manifest.LabelSelector(manifest.Get(u.New.Data, "spec", "selector")).Matches(labels.Set(oldLabels))
+}

@@ -1,0 +1,118 @@
+package upgrade
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/render/compare"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+// leftovers finds the trouble with values that the API server filled in or holds on to. An upgrade
+// removes only what the old render wrote, so these outlive it.
+func (u update) leftovers() []finding.Finding {
+	var found []finding.Finding
+	for _, f := range u.Change.Fields {
+		switch last := f.Path[len(f.Path)-1]; {
+		case u.Change.ID.Group == "" && u.New.Kind == "Service" && under(f, "spec.clusterIP"):
+			found = append(found, u.staysHeadless(f)...)
+		case u.Change.ID.Group == "apps" && under(f, "spec.strategy.type", "spec.updateStrategy.type"):
+			found = append(found, u.keepsRollingUpdate(f)...)
+		case last == "serviceAccountName" && f.New == nil && (u.Change.ID.Group == "apps" || u.New.Kind == "CronJob"):
+			found = append(found, u.keepsAccount(f)...)
+		}
+	}
+	return found
+}
+
+func (u update) staysHeadless(f compare.Field) []finding.Finding {
+	if f.Old != "None" || f.New != nil || u.newSpec("type") != nil && u.newSpec("type") != "ClusterIP" {
+		return nil
+	}
+	message := `stays headless: spec.clusterIP changes from "None" to unset, and the API server keeps the old value`
+	return []finding.Finding{warning(u.wayOut(u.Pair.Finding(u.New, message, "", f.Path...), f))}
+}
+
+// keepsRollingUpdate reports a strategy that conflicts with the rollingUpdate that the API server had filled in.
+func (u update) keepsRollingUpdate(f compare.Field) []finding.Finding {
+	key := f.Path[1]
+	old, now := u.oldSpec(key), u.newSpec(key)
+	if f.Old != "RollingUpdate" || manifest.Get(old, "rollingUpdate") != nil {
+		return nil
+	}
+	written, _ := now.(map[string]any)
+	_, cleared := written["rollingUpdate"]
+	serverSide := u.Pair.New.Helm == 4
+	switch u.New.Kind {
+	case "StatefulSet": // it gets the default only if it names no type
+		if manifest.Text(old, "type") != "" || cleared && !serverSide {
+			return nil
+		}
+	case "Deployment": // a strategic merge patch clears the other keys of its strategy
+		if !serverSide {
+			return nil
+		}
+	default:
+		return nil
+	}
+	message := fmt.Sprintf("cannot be upgraded: %s changes %s, which conflicts with the spec.%s.rollingUpdate "+
+		"that the API server filled in", f.Name(), f.FromTo(), key)
+	patch := manifest.JSON(map[string]any{"spec": map[string]any{key: map[string]any{"type": f.New, "rollingUpdate": nil}}})
+	step := compare.Kubectl("patch", u.Change.ID, "-p", compare.ShellWord(patch))
+	return []finding.Finding{withStep(u.Pair.Finding(u.New, message, "", f.Path...), step, "")}
+}
+
+// keepsAccount reports a pod that stays with its account, which the API server had copied to the field's old name.
+func (u update) keepsAccount(f compare.Field) []finding.Finding {
+	pod := f.Path[:len(f.Path)-1]
+	if f.Old == "default" || manifest.Get(u.Old.Data, pod.With("serviceAccount")...) != nil {
+		return nil
+	}
+	message := fmt.Sprintf("keeps its account: %s changes %s, and the API server restores the old value",
+		f.Name(), f.FromTo())
+	return []finding.Finding{warning(u.Pair.Finding(u.New, message, "write `serviceAccountName: default` in the template", pod...))}
+}
+
+// takenAddresses finds a new Service that asks for the node port or address of one that is being removed.
+// Helm creates before it deletes, so the API server refuses it.
+func takenAddresses(p *compare.Pair) []finding.Finding {
+	holders := map[string]*compare.Change{}
+	for _, c := range p.Objects {
+		if c.Old != nil && c.Old.Kind == "Service" && p.Dropped(c) {
+			for address := range addresses(c.Old) {
+				holders[address] = c
+			}
+		}
+	}
+	var found []finding.Finding
+	for _, c := range p.Objects {
+		if !p.Managed(c.New) || c.New.Kind != "Service" {
+			continue
+		}
+		for _, address := range slices.Sorted(maps.Keys(addresses(c.New))) {
+			if holder := holders[address]; holder != nil {
+				message := fmt.Sprintf("cannot be applied: it asks for %s, which Service %s still holds", address, holder.ID.Name)
+				f := p.Finding(c.New, message, ", or keep the old name", "spec")
+				found = append(found, withStep(f, compare.Kubectl("delete", holder.ID), "it is unreachable until the upgrade"))
+				break
+			}
+		}
+	}
+	return found
+}
+
+// addresses returns what a Service asks for that only one Service in a cluster can have.
+func addresses(service *manifest.Object) map[string]bool {
+	all := map[string]bool{}
+	if ip := manifest.Text(service.Data, "spec", "clusterIP"); ip != "" && ip != "None" {
+		all["clusterIP "+ip] = true
+	}
+	for _, port := range manifest.List(service.Data, "spec", "ports") {
+		if number := manifest.Text(port, "nodePort"); number != "" && number != "0" {
+			all["nodePort "+number] = true
+		}
+	}
+	return all
+}
