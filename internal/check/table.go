@@ -4,6 +4,10 @@ package check
 func All() []Check {
 	return []Check{
 		patchConflictCheck(),
+		upgradeCheck(),
+		dataLossCheck(),
+		privilegeCheck(),
+		referenceCheck(),
 		patchGapCheck(),
 		patchExtendedCheck(),
 		patchResolvedCheck(),

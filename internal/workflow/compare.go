@@ -13,7 +13,6 @@ import (
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/check"
-	"github.com/chartkit/chartkit/internal/check/impact"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
@@ -98,7 +97,7 @@ func compareVersions(pass *check.Pass, into *report.Report) {
 	go pass.Before.Renders()
 	into.Findings = pass.Run(check.Reading(check.Renders, check.TwoVersions))
 	into.Bump = &report.Bump{}
-	into.Bump.Images, into.Bump.Objects = impact.Renders(pass.Before.Renders(), pass.Renders())
+	pass.Describe(into.Bump)
 }
 
 // chartDiffers reports whether two versions of a project may render a chart differently.

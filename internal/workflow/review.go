@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/check"
-	"github.com/chartkit/chartkit/internal/check/impact"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 )
@@ -26,7 +25,7 @@ func (r *run) review(ctx context.Context, before *config.Config, moves []*move) 
 	}
 	pass.Moves = slices.DeleteFunc(slices.Clone(all), r.standsAlone)
 	r.found(pass.Run(check.All())...)
-	r.report.Bump.Images, r.report.Bump.Objects = impact.Renders(pass.Before.Renders(), pass.Renders())
+	pass.Describe(r.report.Bump)
 	for i, m := range moves {
 		judge := pass
 		if alone := r.unrendered(pass, all[i]); alone != nil {

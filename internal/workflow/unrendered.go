@@ -78,4 +78,5 @@ func (r *run) reviewAlone(pass *check.Pass) {
 		}
 		r.found(f)
 	}
+	pass.Describe(r.report.Bump)
 }
