@@ -51,7 +51,7 @@ After 2 and 3, nothing was changed.`,
 	}{
 		{"Daily work:", []*cobra.Command{a.revendor(), a.bump(), a.capture(), a.generate(), a.verify(), a.compare()}},
 		{"Setting up:", []*cobra.Command{a.initialise(), a.add(), a.remove()}},
-		{"Inspecting:", []*cobra.Command{a.status(), a.diff(), a.outdated(), a.images()}},
+		{"Inspecting:", []*cobra.Command{a.status(), a.diff(), a.outdated(), a.render(), a.images()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, c := range group.commands {

@@ -30,8 +30,9 @@ type Report struct {
 	Images   []string   `json:"images,omitzero"`
 	Diff     string     `json:"diff,omitempty"`
 	Version  string     `json:"version,omitempty"`
-	// Objects is what the render command gives. Only JSON shows it.
+	// Objects is what the render command gives, and YAML the same for text output.
 	Objects []map[string]any `json:"objects,omitzero"`
+	YAML    string           `json:"-"`
 
 	// Summary is the closing line.
 	Summary string `json:"summary,omitempty"`

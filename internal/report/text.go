@@ -21,10 +21,10 @@ type textWriter struct {
 	coloured bool
 }
 
-// Text writes the report for a person. A diff and images are written bare, to be piped.
+// Text writes the report for a person. A diff, objects and images are written bare, to be piped.
 func (r *Report) Text(w io.Writer, coloured bool) error {
 	t := &textWriter{coloured: coloured}
-	t.WriteString(r.Diff)
+	t.WriteString(r.Diff + r.YAML)
 	for _, line := range slices.Concat(r.Images, r.Actions) {
 		t.line("%s", line)
 	}

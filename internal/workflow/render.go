@@ -9,6 +9,7 @@ import (
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/text/suggest"
 )
 
@@ -22,13 +23,13 @@ type RenderOptions struct {
 }
 
 // Render renders one profile of each chosen chart that has it. Manifests have only the default profile.
-func Render(ctx context.Context, env project.Env, opts RenderOptions) (results []*render.Result, err error) {
-	_, err = within(ctx, env, project.Read, func(r *run) error {
+func Render(ctx context.Context, env project.Env, opts RenderOptions) (*report.Report, error) {
+	return within(ctx, env, project.Read, func(r *run) error {
 		if err := r.limitTo(opts.Charts); err != nil {
 			return err
 		}
 		var names []string
-		results = new(render.Renderer).Some(ctx, r.Files, r.scope.of(r.Config), func(in *render.Input) bool {
+		results := new(render.Renderer).Some(ctx, r.Files, r.scope.of(r.Config), func(in *render.Input) bool {
 			names = append(names, in.Name())
 			isFirst := in.Kubectl() || in.Helm == in.Chart.Helms()[0]
 			if opts.Helm != 0 && !in.Kubectl() {
@@ -43,11 +44,18 @@ func Render(ctx context.Context, env project.Env, opts RenderOptions) (results [
 			slices.Sort(names)
 			return fmt.Errorf("there is no profile %q; %s", opts.Profile, suggest.Hint(opts.Profile, slices.Compact(names)))
 		}
+		r.report.Objects = []map[string]any{}
 		var errs []error
 		for _, result := range results {
 			errs = append(errs, result.Err)
+			if r.report.YAML != "" && result.Kubectl() {
+				r.report.YAML += "---\n"
+			}
+			r.report.YAML += string(result.YAML())
+			for _, o := range result.Objects {
+				r.report.Objects = append(r.report.Objects, o.Data)
+			}
 		}
 		return errors.Join(errs...)
 	})
-	return results, err
 }
