@@ -1,7 +1,7 @@
 package check
 
 import (
-	"github.com/chartkit/chartkit/internal/pins/gomod"
+	"github.com/chartkit/chartkit/internal/pins"
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
@@ -11,6 +11,8 @@ func k8sModulesCheck() Check {
 		Summary: "Kubernetes Go modules are in step",
 		Help: "The k8s.io modules are released together, and each controller-runtime is tested with one release " +
 			"of them. Move them to one release.",
-		Run: func(p *Pass) []finding.Finding { return gomod.CheckKubernetes(p.Files, p.Project.Config) },
+		Run: func(p *Pass) []finding.Finding {
+			return pins.Project{FS: p.Files, Config: p.Project.Config}.CheckKubernetesModules()
+		},
 	}
 }

@@ -107,6 +107,7 @@ func TestBadPlacesAreRefusedWithTheirLine(t *testing.T) {
 	for place, want := range map[string]string{
 		"file: f":                       "does not say where",
 		"vendor: queue, image: x":       "vendor and image",
+		"file: f, key: 'a[0'":           "is not a path",
 		"key: a":                        "needs a file",
 		"image: x, file: f":             "takes no file",
 		"vendor: qeue":                  `did you mean "queue"`,
@@ -136,16 +137,17 @@ func TestProposeNeedsANameAndAVersion(t *testing.T) {
 	want := map[string][]config.Place{
 		"queue": {
 			{GoMod: "example.com/queue/api"}, {Vendor: "queue"},
-			{File: "chart/values.yaml", Key: "queue.image.tag", Format: "{version}-b1"}, {Image: "queue", Format: "{version}-b1"},
+			{File: "chart/values.yaml", Key: "queue.image.tag", Format: "{version}-b1"},
+			{File: "chart/values.yaml", Key: "queue.fixed.tag"}, {Image: "queue", Format: "{version}-b1"},
 		},
 		"tool":       {{GoMod: "example.com/tool/v3"}, {File: "build/Dockerfile", Arg: "TOOL_VERSION"}},
 		"go":         {{GoMod: "go"}, {File: "build/Dockerfile", Text: "golang:{version}", Compare: "minor"}},
 		"kubernetes": {{GoMod: "k8s.io/api"}, {File: "Makefile", Arg: "ENVTEST_K8S_VERSION", Compare: "minor"}},
 	}
-	if p.Config.Pins = p.Propose(); !reflect.DeepEqual(p.Config.Pins, want) {
+	if p.Config.Pins = p.ProposePins().Pins; !reflect.DeepEqual(p.Config.Pins, want) {
 		t.Fatalf("got  %+v\nwant %+v", p.Config.Pins, want)
 	}
-	if findings, more := p.Check(), p.Propose(); len(findings)+len(more) > 0 {
+	if findings, more := p.Check(), p.ProposePins().Pins; len(findings)+len(more) > 0 {
 		t.Errorf("once adopted: %s%+v", said(findings), more)
 	}
 }

@@ -4,21 +4,19 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
 // keySites finds the scalars at the place's path, in every document of a file.
-func keySites(place *config.Place, file string, text []byte) ([]site, error) {
-	steps := splitPath(place.Key)
+func (p *pin) keySites(place *config.Place, file string, text []byte) ([]site, error) {
 	var sites []site
 	for d, document := range documents(text) {
 		above := textfile.Line(text, document.start) - 1
@@ -26,38 +24,46 @@ func keySites(place *config.Place, file string, text []byte) ([]site, error) {
 		if err != nil {
 			return nil, shift(err, above)
 		}
-		for i, found := range selectNodes(root, steps) {
-			s := valueSite(place, file, above+found.node.Line, yamlfile.Text(found.node))
-			if found.node.Kind != yaml.ScalarNode {
-				s.problem = s.refuse(s.label+" is a map or a list, not a version", "name the key below it that holds the version")
+		for i, found := range fieldpath.MustParse(place.Key).Nodes(root) {
+			value := yamlfile.Text(found.Value)
+			if strings.Contains(value, "${{") {
+				continue // a GitHub workflow computes it
 			}
-			if hasDigest(found.parent) {
-				s.held = heldByDigest
+			s := valueSite(place, file, above+found.Value.Line, value)
+			if found.Value.Kind != yaml.ScalarNode {
+				s.problem = s.refuse(s.label+" is a map or a list, not a version",
+					"name the key below it that holds the version")
+			} else if key := found.Path[len(found.Path)-1]; keyHasDigest(found.Parent, key) || isUsedWithDigest(text, key) {
+				s.blocked = tiedToDigest
 			}
-			s.write = func(text []byte, value string) ([]byte, error) {
-				document := documents(text)[d]
-				editor, err := yamlfile.Edit(file, text[document.start:document.end])
-				if err != nil {
-					return nil, shift(err, above)
-				}
-				nodes := selectNodes(editor.Root(), steps)
-				if i >= len(nodes) {
-					return nil, s.refuse(s.label+" selects by the value that it changes", "select by another key")
-				}
-				if err := editor.Set(nodes[i].node, value); err != nil {
-					return nil, shift(err, above)
-				}
-				return slices.Concat(text[:document.start], editor.Bytes(), text[document.end:]), nil
-			}
+			s.write = func(value string) error { return shift(p.writeKey(&s, d, i, value), above) }
 			sites = append(sites, s)
 		}
 	}
 	return sites, nil
 }
 
-// hasDigest finds the digest that charts and kustomize keep beside an image's tag.
-func hasDigest(image *yaml.Node) bool {
-	return slices.ContainsFunc([]string{"digest", "sha", "sha256"}, func(key string) bool { return len(yamlfile.Text(image, key)) >= 64 })
+// writeKey sets the nth node that the place's path leads to in the dth document of the site's file.
+func (p *pin) writeKey(s *site, d, n int, value string) error {
+	text, err := p.read(s.file)
+	if err != nil {
+		return err
+	}
+	document := documents(text)[d]
+	editor, err := yamlfile.Edit(s.file, text[document.start:document.end])
+	if err != nil {
+		return err
+	}
+	nodes := fieldpath.MustParse(s.place.Key).Nodes(editor.Root())
+	if n >= len(nodes) {
+		return &finding.Problem{
+			File: s.file, Line: 1, Cause: s.label + " selects by the value that it changes", Fix: "select by another key",
+		}
+	}
+	if err := editor.Set(nodes[n].Value, value); err != nil {
+		return err
+	}
+	return p.splice(s.file, document.start, document.end, string(editor.Bytes()))
 }
 
 // shift turns a line of a document into a line of its file.
@@ -79,50 +85,5 @@ func documents(text []byte) []span {
 			all = append(all, span{marker[0], len(text)})
 		}
 	}
-	return all
-}
-
-var pathStep = regexp.MustCompile(`\["([^"]*)"\]|\['([^']*)'\]|\[([^\]]*)\]|"([^"]*)"|((?:\\.|[^.\[\\])+)`)
-
-// splitPath reads a.b[0].c, a.*.c, a[name=x].c and a["dotted.key"].
-func splitPath(path string) []string {
-	var steps []string
-	for _, m := range pathStep.FindAllStringSubmatch(strings.TrimPrefix(path, "$."), -1) {
-		steps = append(steps, m[1]+m[2]+m[3]+m[4]+strings.ReplaceAll(m[5], `\.`, "."))
-	}
-	return steps
-}
-
-type selected struct{ node, parent *yaml.Node }
-
-// selectNodes returns each node at the path once, however many aliases lead to it.
-func selectNodes(root *yaml.Node, steps []string) []selected {
-	var all []selected
-	seen := map[*yaml.Node]bool{}
-	var walk func(at selected, steps []string)
-	walk = func(at selected, steps []string) {
-		if len(steps) == 0 {
-			if !seen[at.node] {
-				seen[at.node], all = true, append(all, at)
-			}
-			return
-		}
-		for i, item := range yamlfile.Items(at.node) {
-			key, value, isMatch := strings.Cut(steps[0], "=")
-			if steps[0] == "*" || steps[0] == strconv.Itoa(i) || isMatch && yamlfile.Text(item, key) == value {
-				walk(selected{item, at.node}, steps[1:])
-			}
-		}
-		for _, pair := range yamlfile.Pairs(at.node) {
-			// A key with dots needs no quotes: it takes as many steps as it has parts.
-			n := min(strings.Count(pair.Key.Value, ".")+1, len(steps))
-			if steps[0] == "*" || steps[0] == pair.Key.Value {
-				walk(selected{pair.Value, at.node}, steps[1:])
-			} else if n > 1 && strings.Join(steps[:n], ".") == pair.Key.Value {
-				walk(selected{pair.Value, at.node}, steps[n:])
-			}
-		}
-	}
-	walk(selected{node: root}, steps)
 	return all
 }

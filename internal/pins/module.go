@@ -1,96 +1,142 @@
 package pins
 
 import (
+	"bytes"
 	"fmt"
+	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
-	"golang.org/x/mod/semver"
 
-	"github.com/chartkit/chartkit/internal/pins/gomod"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 const incompatible = "+incompatible"
 
-func moduleSites(place *config.Place, file string, text []byte) ([]site, error) {
-	modules, err := gomod.Parse(file, text)
-	modules = slices.DeleteFunc(modules, func(m gomod.Module) bool { return m.Path != place.GoMod })
-	if len(modules) == 0 {
+// moduleSites returns the version of the place's module that a build of the go.mod uses.
+func (p *pin) moduleSites(place *config.Place, file string) ([]site, error) {
+	b, err := p.loadBuild(file)
+	if err != nil {
 		return nil, err
 	}
-	// Of repeated requirements, Go takes the highest.
-	m := slices.MaxFunc(modules, func(a, b gomod.Module) int { return semver.Compare(a.Required.Text, b.Required.Text) })
-	built := m.Built()
-	if built.Text == "" {
-		return nil, &finding.Problem{
-			File: file, Line: m.Replace.Line,
-			Cause: fmt.Sprintf("%s is replaced by the folder %s, which has no version", m.Path, m.Replace.Path),
-			Fix:   "remove the replace directive, or the place from " + config.FileName,
+	m := b.module(place.GoMod)
+	if m == nil {
+		return nil, nil
+	}
+	built := m.built()
+	s := valueSite(place, built.file, built.line, strings.TrimPrefix(strings.TrimSuffix(built.text, incompatible), "go"))
+	s.build, s.module = b, m
+	switch {
+	case m.tree != nil:
+		s.label += " (vendor " + m.tree.Name + ")"
+	case built.text == "":
+		s.problem = s.refuse(fmt.Sprintf("%s is replaced by the folder %s, which has no version", m.path, m.replace.target),
+			"vendor that folder with `chartkit add`, or remove the replace directive or the place")
+	case m.isForeign():
+		if s.caveat = "comes from the fork " + m.replace.target; s.version.Suffix != "" {
+			s.blocked = s.caveat + ", which has versions of its own"
 		}
 	}
-	value := strings.TrimSuffix(built.Text, incompatible)
-	if m.Path == "toolchain" {
-		value = strings.TrimPrefix(value, "go")
-	}
-	s := valueSite(place, file, built.Line, value)
-	if m.Replace != nil && m.Replace.Path != m.Path {
-		if s.doubt = "comes from the fork " + m.Replace.Path; s.version.suffix != "" {
-			s.held = s.doubt + ", which has versions of its own"
-		}
-	}
-	s.write = func(text []byte, value string) ([]byte, error) {
-		word, err := moduleVersion(m, value)
-		if err != nil {
-			return nil, s.refuse(err.Error(), "name a full version of this module; for another major, change the import paths and the place first")
-		}
-		for _, old := range slices.Backward(movingWords(m)) {
-			written := word
-			if old != built {
-				written = strings.TrimSuffix(word, s.after) // the format describes the replacement alone
-			}
-			text = slices.Concat(text[:old.Start], []byte(written), text[old.Start+len(old.Text):])
-		}
-		return text, nil
-	}
+	s.write = func(value string) error { return p.writeModule(&s, file, value) }
 	return []site{s}, nil
 }
 
-// movingWords returns, in file order, the versions that change together so that a replace still applies.
-func movingWords(m gomod.Module) []gomod.Word {
-	words := []gomod.Word{m.Built()}
-	// v0.0.0 only holds the place of a module that is always replaced.
-	if m.Replace != nil && m.Required.Text != "v0.0.0" {
-		words = append(words, m.Required)
-		if m.Replace.From.Text != "" {
-			words = append(words, m.Replace.From)
+// writeModule reads the files again, since the go.mod files of a workspace share their versions.
+func (p *pin) writeModule(s *site, file, value string) error {
+	b, err := p.loadBuild(file)
+	if err != nil {
+		return err
+	}
+	m := b.module(s.module.path)
+	written, err := moduleVersion(m, value)
+	if err != nil {
+		return s.refuse(err.Error(),
+			"name a full version of this module; for another major, change the import paths and the place first")
+	}
+	tokens := m.tokens
+	// Go refuses a workspace whose go line is older than that of one of its modules.
+	if line := requirementsOf("go", b.work); m.path == "go" && line != nil && versions.Older(line[0].text, value) {
+		tokens = append(tokens, line[0])
+	}
+	slices.SortFunc(tokens, func(x, y token) int { return y.start - x.start })
+	for _, old := range tokens {
+		now := written
+		if old != m.built() {
+			now = strings.TrimSuffix(written, s.after) // the format describes the replacement alone
+		}
+		if err := p.splice(old.file, old.start, old.start+len(old.text), now); err != nil {
+			return err
 		}
 	}
-	slices.SortFunc(words, func(a, b gomod.Word) int { return a.Start - b.Start })
-	return words
+	return nil
 }
 
 // moduleVersion returns value as go.mod writes it, if Go would accept it for the module.
-func moduleVersion(m gomod.Module, value string) (string, error) {
-	path := m.Path
-	if path == "go" || path == "toolchain" {
+func moduleVersion(m *goModule, value string) (string, error) {
+	if m.path == "go" || m.path == "toolchain" {
 		if !modfile.GoVersionRE.MatchString(value) {
 			return "", fmt.Errorf("%s is not a version of Go", value)
 		}
-		if path == "toolchain" {
+		if m.path == "toolchain" {
 			value = "go" + value
 		}
 		return value, nil
 	}
-	// Only a module that already does without a major suffix is known to go on that way.
-	if strings.HasSuffix(m.Built().Text, incompatible) && semver.Compare(semver.Major(value), "v2") >= 0 {
+	// A module may go without a major suffix in its path only if it already does.
+	if strings.HasSuffix(m.built().text, incompatible) && versions.Parse(value).Major() >= 2 {
 		value += incompatible
 	}
-	if module.CanonicalVersion(value) != value || module.Check(path, value) != nil {
-		return "", fmt.Errorf("%s cannot be a version of %s", strings.TrimSuffix(value, incompatible), path)
+	if module.CanonicalVersion(value) != value || module.Check(m.path, value) != nil {
+		return "", fmt.Errorf("%s cannot be a version of %s", strings.TrimSuffix(value, incompatible), m.path)
 	}
 	return value, nil
+}
+
+// staleVendorFolder reports a module that Go's vendor folder holds at another version than go.mod requires.
+func (p *pin) staleVendorFolder(s *site) *finding.Problem {
+	if s.module == nil || s.module.required.text == "" {
+		return nil
+	}
+	list, command := s.build.vendorFolder()
+	text, _ := p.read(list) // most modules have no such folder
+	for line := range bytes.Lines(text) {
+		words := strings.Fields(string(line))
+		if len(words) < 3 || words[0] != "#" || words[1] != s.module.path {
+			continue
+		}
+		if words[2] == s.module.required.text {
+			break
+		}
+		return &finding.Problem{
+			File: list, Fix: command,
+			Cause: fmt.Sprintf("the vendor folder holds %s %s, but %s requires %s, so Go refuses to build",
+				s.module.path, words[2], s.module.required.file, s.module.required.text),
+		}
+	}
+	return nil
+}
+
+// adviseGoCommands says what Go has to do after the move, since chartkit downloads no module.
+func (m *mover) adviseGoCommands() {
+	var vendoring []string
+	for _, file := range slices.Sorted(maps.Keys(m.builds)) {
+		b := m.builds[file]
+		for _, member := range b.members {
+			if m.isEdited(member.name) || member == b.goMod && m.treeMoves {
+				m.advise(member.name, "go.sum has not moved with "+member.name, runIn("go mod tidy", member.name))
+			}
+		}
+		list, command := b.vendorFolder()
+		if _, err := fs.Stat(m.FS, list); err == nil {
+			vendoring = appendNew(vendoring, command)
+		}
+	}
+	for _, command := range vendoring {
+		m.advise("", "Go's vendor folder still holds the old modules", command)
+	}
 }

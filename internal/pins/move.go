@@ -6,79 +6,131 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 // Move returns the new content of every file that changes when the pin moves
-// to version, and what is left to do or to look at, such as `go mod tidy`. It leaves
+// to versions.Version, and what is left to do or to look at, such as `go mod tidy`. It leaves
 // vendor places to [Project.VendorRequests], and image places to the next render.
 func (p Project) Move(name, version string) (map[string][]byte, []finding.Finding, error) {
 	pin, err := p.lookUp(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	return pin.move(version)
+	if !versions.IsExact(version) {
+		return nil, nil, &finding.Problem{
+			Cause: fmt.Sprintf("pin %s cannot move to %q, which is not one exact version", name, version),
+			Fix:   "write it as in 1.2.3",
+		}
+	}
+	pin.addTrees()
+	m := newMover(pin, version)
+	if err := m.eachSite(m.moveSite); err != nil {
+		return nil, nil, err
+	}
+	if err := m.moveKubernetesModules(); err != nil {
+		return nil, nil, err
+	}
+	if err := m.eachSite(m.readBack); err != nil {
+		return nil, nil, err
+	}
+	if m.kubernetes && m.changesMinor() {
+		m.adviseOnKubernetes()
+	}
+	if m.golang {
+		m.warnOfBuilders()
+	}
+	m.adviseGoCommands()
+	files, err := m.encodedEdits()
+	return files, m.notes, err
 }
 
 // mover is one move of a pin.
 type mover struct {
 	*pin
-	to version
+	// from is the oldest version at any place, and fromGoLine that of the first go line.
+	from, fromGoLine, to versions.Version
 	// suffixes are those that belong to the version rather than to one place's spelling.
 	suffixes []string
-	notes    []finding.Finding
+	// ignoreDigests is for a trial, which asks only whether the places are spelt so that they can move.
+	ignoreDigests bool
+	// builds holds, by go.mod, the builds in which a module has moved. TreeMoves says that one is a vendored tree.
+	builds    map[string]*build
+	treeMoves bool
+	notes     []finding.Finding
 }
 
-func (p *pin) move(to string) (map[string][]byte, []finding.Finding, error) {
-	if !config.IsExactVersion(to) {
-		return nil, nil, &finding.Problem{Cause: fmt.Sprintf("pin %s cannot move to %q, which is not one exact version", p.name, to), Fix: "write it as in 1.2.3"}
-	}
-	m := mover{pin: p, to: parseVersion(to)}
+func newMover(p *pin, to string) *mover {
+	m := &mover{pin: p, to: versions.Parse(to), builds: map[string]*build{}}
 	for i, s := range p.allSites() {
 		if i == 0 || s.place.Vendor != "" || s.place.GoMod != "" {
-			m.suffixes = append(m.suffixes, s.version.suffix)
+			m.suffixes = append(m.suffixes, s.version.Suffix)
+		}
+		have := p.comparableTo(s.version, m.to)
+		if !m.from.IsValid() || m.from.IsNewerThan(have) && (namesPatch(have) || !have.SameMinor(m.from)) {
+			m.from = have
+		}
+		if s.place.GoMod == "go" && !m.fromGoLine.IsValid() {
+			m.fromGoLine = have
 		}
 	}
-	for _, pass := range []func(*site) error{m.moveSite, m.readBack} {
-		if err := m.eachSite(pass); err != nil {
-			return nil, nil, err
-		}
-	}
+	return m
+}
+
+// encodedEdits returns each edited file in the encoding that it had.
+func (m *mover) encodedEdits() (map[string][]byte, error) {
 	files := map[string][]byte{}
-	for _, file := range slices.Sorted(maps.Keys(p.edited)) {
-		old, err := fs.ReadFile(p.FS, file)
+	for _, file := range slices.Sorted(maps.Keys(m.edited)) {
+		old, err := fs.ReadFile(m.FS, file)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if !bytes.Equal(textfile.Encode(textfile.Decode(old), old), old) {
-			return nil, nil, &finding.Problem{File: file, Cause: "the file is not in the encoding that its byte order mark names", Fix: "save it as UTF-8"}
+			return nil, &finding.Problem{
+				File: file, Cause: "the file is not in the encoding that its byte order mark names", Fix: "save it as UTF-8",
+			}
 		}
-		files[file] = textfile.Encode(p.edited[file], old)
-		if path.Base(file) == "go.mod" {
-			m.notes = append(m.notes, p.finding(finding.Info, &finding.Problem{File: file, Cause: file + " changed, and go.sum has not", Fix: tidy(file)}))
+		if now := textfile.Encode(m.edited[file], old); !bytes.Equal(now, old) {
+			files[file] = now
 		}
 	}
-	return files, m.notes, nil
+	return files, nil
 }
 
-func tidy(file string) string {
-	if dir := path.Dir(file); dir != "." {
-		return "run `go mod tidy` in " + dir
+func (m *mover) warn(problem *finding.Problem) {
+	m.notes = append(m.notes, m.finding(finding.Warning, problem))
+}
+
+// advise adds a step that is left to the user.
+func (m *mover) advise(file, cause, step string) {
+	m.notes = append(m.notes, m.finding(finding.Info, &finding.Problem{File: file, Cause: cause, Fix: step}))
+}
+
+// addPlaceFix says how to make the site a place of the pin.
+func (m *mover) addPlaceFix(s *site) string {
+	entry := fmt.Sprintf("file: %q", s.place.File)
+	for _, field := range [][2]string{
+		{"gomod", s.place.GoMod}, {"key", s.place.Key}, {"arg", s.place.Arg}, {"text", s.place.Text},
+	} {
+		if field[1] != "" {
+			entry += fmt.Sprintf(", %s: %q", field[0], field[1])
+		}
 	}
-	return "run `go mod tidy`"
+	return fmt.Sprintf("add `- {%s, compare: minor}` to the pin in %s, and run `chartkit bump %s %s` again",
+		entry, config.FileName, m.name, m.to)
 }
 
-// eachSite visits the sites in files. Each place is read anew, since several may share a file.
+// eachSite visits the sites that may be written. Each place is read anew, since several may share a file.
 func (m *mover) eachSite(visit func(*site) error) error {
 	var errs []error
 	for i := range m.places {
-		if place := &m.places[i]; place.Vendor == "" && place.Image == "" {
+		if place := &m.places[i]; place.Vendor == "" && place.Image == "" && place.Writable() {
 			for _, s := range slices.Backward(m.sites(place)) {
 				if !m.movesWithUpstream(s.file) {
 					errs = append(errs, visit(&s))
@@ -96,79 +148,84 @@ func (m *mover) movesWithUpstream(file string) bool {
 }
 
 func (m *mover) moveSite(s *site) error {
-	if s.problem != nil && !s.misfit {
+	if s.problem != nil && !s.wrongFormat {
 		return s.problem
 	}
 	target := m.target(s)
-	if s.with(target.text) == s.written || s.version.isPseudo() && m.agree(s, m.to, false) {
+	isThere := s.with(target.Text) == s.written || s.version.IsPseudo() && m.agree(s, m.to, false)
+	if s.isTree() {
+		// The tree moves as a vendor place, and go.mod only follows it.
+		if !isThere {
+			m.builds[s.build.goMod.name], m.treeMoves = s.build, true
+		}
+		if len(target.Numbers) < 3 {
+			return nil
+		}
+		return s.write("v" + target.Text + s.after)
+	}
+	if isThere {
 		return nil
 	}
 	if problem := m.obstacle(s, target); problem != nil {
 		return problem
 	}
-	text, err := m.read(s.file)
-	if err == nil {
-		text, err = s.write(text, s.with(target.text))
+	if s.build != nil {
+		m.builds[s.build.goMod.name] = s.build
 	}
-	if err != nil {
-		return err
-	}
-	m.edited[s.file] = text
-	m.note(s, target)
-	return nil
+	m.warnOfWrite(s, target)
+	return s.write(s.with(target.Text))
 }
 
 // target returns the version that s should hold. A place that compares minors
-// keeps its own shape, as in 1.33, 1.33.x or 1.24-alpine, and stays while its minor does.
-func (m *mover) target(s *site) version {
-	to, have := m.to, s.version
-	if m.kubernetes {
-		to = to.withMajorOf(have)
-	}
-	if !s.place.Minor() || len(have.numbers) < 2 || len(to.numbers) < 2 {
+// keeps its own shape, as in 1.33, 1.33.x or 1.24-alpine, and stays while its minor does,
+// unless it is a builder that the new go line would refuse.
+func (m *mover) target(s *site) versions.Version {
+	to, have := m.comparableTo(m.to, s.version), s.version
+	if !s.place.Minor() || len(have.Numbers) < 2 || len(to.Numbers) < 2 {
 		return to
 	}
-	if m.agree(s, to, true) && (s.place != &m.places[0] || len(to.numbers) < 3) {
+	if m.agree(s, to, true) && (s.place != &m.places[0] || len(to.Numbers) < 3) && !m.needsNewerGo(s, to) {
 		return have
 	}
-	numbers, suffix := slices.Clone(have.numbers), have.suffix
+	numbers, suffix := slices.Clone(have.Numbers), have.Suffix
 	for i := range numbers {
-		if i >= len(to.numbers) && numbers[i] != "x" {
+		if i >= len(to.Numbers) && numbers[i] != "x" {
 			numbers[i] = "0"
 		} else if numbers[i] != "x" {
-			numbers[i] = to.numbers[i]
+			numbers[i] = to.Numbers[i]
 		}
 	}
-	if suffix == "" || have.isPrerelease() {
+	if suffix == "" || have.IsUnstable() {
 		if suffix = ""; len(numbers) > 2 && numbers[2] != "x" {
-			suffix = to.suffix
+			suffix = to.Suffix
 		}
 	}
-	return parseVersion(strings.Join(numbers, ".") + suffix)
+	return versions.Parse(strings.Join(numbers, ".") + suffix)
 }
 
 // obstacle says why writing target would lose something or leave the place wrong.
-func (m *mover) obstacle(s *site, target version) *finding.Problem {
+func (m *mover) obstacle(s *site, target versions.Version) *finding.Problem {
 	have := s.version
-	byHand := fmt.Sprintf("move it to %s by hand, then run the bump again", target.text)
+	byHand := fmt.Sprintf("move it to %s by hand, then run the bump again", target.Text)
 	refuse := func(why, fix string) *finding.Problem {
 		return s.refuse(fmt.Sprintf("pin %s: %s is %s and %s", m.name, s.label, s.written, why), fix)
 	}
 	switch owner := m.Config.Owner(s.file); {
 	case owner != nil:
-		return refuse("lies in the vendored tree of "+owner.Name, fmt.Sprintf("move it to %s by hand, run `chartkit capture %s`, then run the bump again", target.text, owner.Name))
-	case s.held == heldByDigest:
-		return refuse(s.held, fmt.Sprintf("write the tag and the digest of %s by hand, then run the bump again", target.text))
-	case s.held != "":
-		return refuse(s.held, byHand)
-	case len(have.numbers) == 0 && len(target.numbers) > 0:
+		return refuse("lies in the vendored tree of "+owner.Name, fmt.Sprintf("move it to %s by hand, run `chartkit capture %s`, then run the bump again", target.Text, owner.Name))
+	case s.blocked == tiedToDigest && m.ignoreDigests:
+	case s.blocked == tiedToDigest:
+		return refuse(s.blocked, fmt.Sprintf("write the version %s and its digest by hand, then run the bump again", target.Text))
+	case s.blocked != "":
+		return refuse(s.blocked, byHand)
+	case len(have.Numbers) == 0 && len(target.Numbers) > 0:
 		return refuse("is not spelt like a version", "say with `format:` what stands around the version, or "+byHand)
-	case len(have.numbers) > 0 && len(target.numbers) == 0 && !isCommit(target.text):
-		return refuse("cannot become "+target.text, "name a version as in 1.2.3")
-	case have.suffix != "" && have.suffix != target.suffix && !have.isPrerelease() && !slices.Contains(m.suffixes, have.suffix):
-		return refuse("would lose its "+have.suffix, fmt.Sprintf("give the place `format: %q`, or %s", config.Placeholder+have.suffix, byHand))
-	case len(target.numbers) == 2 && len(have.numbers) > 2 && slices.ContainsFunc(m.places, func(p config.Place) bool { return p.Minor() }):
-		return refuse("needs a full version", fmt.Sprintf("name one, as in `chartkit bump %s %s.0`", m.name, m.to.text))
+	case len(have.Numbers) > 0 && len(target.Numbers) == 0 && !isCommit(target.Text):
+		return refuse("cannot become "+target.Text, "name a version as in 1.2.3")
+	case have.Suffix != "" && have.Suffix != target.Suffix && !have.IsUnstable() && !slices.Contains(m.suffixes, have.Suffix):
+		return refuse("would lose its "+have.Suffix, fmt.Sprintf("give the place `format: %q`, or %s", config.Placeholder+have.Suffix, byHand))
+	case len(target.Numbers) == 2 && len(have.Numbers) > 2 && slices.ContainsFunc(m.places, func(p config.Place) bool { return p.Minor() }):
+		return refuse("needs a full version", fmt.Sprintf("name one, as in `chartkit bump %s %s.0`", m.name, m.to.Text))
 	}
 	return nil
 }
@@ -177,27 +234,27 @@ func isCommit(text string) bool {
 	return len(text) >= 7 && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-// note warns of a write that may not be what the user wants.
-func (m *mover) note(s *site, target version) {
+// warnOfWrite warns of a write that may not be what the user wants.
+func (m *mover) warnOfWrite(s *site, target versions.Version) {
 	var cause, fix string
 	switch {
-	case s.doubt != "":
-		cause, fix = s.doubt, "make sure that this version exists there, and holds the changes that you need"
-	case s.version.isPseudo() && !target.isPseudo():
+	case s.caveat != "":
+		cause, fix = s.caveat, "make sure that this version exists there, and holds the changes that you need"
+	case s.version.IsPseudo() && !target.IsPseudo():
 		cause, fix = "named a commit", "make sure that the release holds that commit"
-	case s.place.Minor() && s.place != &m.places[0] && len(target.numbers) > 2 && target.numbers[2] != "x":
+	case s.place.Minor() && s.place != &m.places[0] && namesPatch(target) && !m.golang && !isKubernetesPlace(*s.place):
 		cause, fix = "has patch releases of its own", "make sure that this one exists; any of the same minor passes"
 	default:
 		return
 	}
-	m.notes = append(m.notes, m.finding(finding.Warning, s.refuse(fmt.Sprintf("%s moved from %s to %s, but %s", s.label, s.written, s.with(target.text), cause), fix)))
+	m.warn(s.refuse(fmt.Sprintf("%s moved from %s to %s, but %s", s.label, s.written, s.with(target.Text), cause), fix))
 }
 
 // readBack catches two places that claim the same bytes, and a version that its place cannot hold.
 func (m *mover) readBack(s *site) error {
-	if s.problem == nil && m.agree(s, m.to, false) {
+	if s.isTree() || s.problem == nil && m.agree(s, m.to, false) {
 		return nil
 	}
-	return s.refuse(fmt.Sprintf("pin %s: %s would not read as %s after the move", m.name, s.label, m.to.text),
+	return s.refuse(fmt.Sprintf("pin %s: %s would not read as %s after the move", m.name, s.label, m.to.Text),
 		"check the version, and that no other place describes the same text in another way")
 }

@@ -8,18 +8,16 @@
 package pins
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/chartkit/chartkit/internal/pins/gomod"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/internal/text/suggest"
+	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
 // Image is one image in a render. File and Line are those of its template.
@@ -43,14 +41,44 @@ type pin struct {
 	Project
 	name   string
 	places []config.Place
+	// edited holds new text by the file's path without links, so that two names of one file share their edits.
 	edited map[string][]byte
-	// kubernetes says that v0.N and 1.N are one version, since a k8s.io module is among the places.
+	// kubernetes says that a k8s.io module is among the places, so that v0.N and 1.N are one version.
 	kubernetes bool
+	// golang says that a go line is among the places.
+	golang bool
+	// ignoreGoWork reads each go.mod alone, as a build with GOWORK=off does.
+	ignoreGoWork bool
 }
 
 func (p Project) pin(name string, places []config.Place) *pin {
-	kubernetes := slices.ContainsFunc(places, func(place config.Place) bool { return gomod.IsStaging(place.GoMod) })
-	return &pin{Project: p, name: name, places: places, edited: map[string][]byte{}, kubernetes: kubernetes}
+	return &pin{
+		Project: p, name: name, places: places, edited: map[string][]byte{},
+		kubernetes: slices.ContainsFunc(places, isKubernetesPlace),
+		golang:     slices.ContainsFunc(places, func(place config.Place) bool { return place.GoMod == "go" }),
+	}
+}
+
+// read returns a file's text, with the edits made so far.
+func (p *pin) read(file string) ([]byte, error) {
+	if p.isEdited(file) {
+		return p.edited[safepath.Resolve(p.FS, file)], nil
+	}
+	data, err := fs.ReadFile(p.FS, file)
+	return textfile.Decode(data), err
+}
+
+func (p *pin) isEdited(file string) bool {
+	return len(p.edited) > 0 && p.edited[safepath.Resolve(p.FS, file)] != nil
+}
+
+// splice replaces the bytes from start to end of a file's text.
+func (p *pin) splice(file string, start, end int, with string) error {
+	text, err := p.read(file)
+	if err == nil && string(text[start:end]) != with {
+		p.edited[safepath.Resolve(p.FS, file)] = slices.Concat(text[:start], []byte(with), text[end:])
+	}
+	return err
 }
 
 func (p Project) names() []string { return slices.Sorted(maps.Keys(p.Config.Pins)) }
@@ -61,76 +89,6 @@ func (p Project) lookUp(name string) (*pin, error) {
 		return nil, &finding.Problem{Cause: fmt.Sprintf("no pin is called %q", name), Fix: suggest.Hint(name, p.names())}
 	}
 	return p.pin(name, places), nil
-}
-
-// Check is the pin check.
-func (p Project) Check() []finding.Finding {
-	var findings []finding.Finding
-	for _, name := range p.names() {
-		findings = append(findings, p.pin(name, p.Config.Pins[name]).check()...)
-	}
-	return findings
-}
-
-func (p *pin) check() []finding.Finding {
-	sites := p.allSites()
-	var findings []finding.Finding
-	var first, firstExact *site
-	for i := range sites {
-		s := &sites[i]
-		problem := s.problem
-		switch {
-		case problem != nil:
-		case first != nil && !p.agree(s, first.version, first.place.Minor()):
-			problem = p.disagreement(s, first, sites)
-		case firstExact != nil && !p.agree(s, firstExact.version, false):
-			problem = p.disagreement(s, firstExact, sites)
-		case s.place.Minor():
-			first = cmp.Or(first, s)
-		default:
-			first, firstExact = cmp.Or(first, s), cmp.Or(firstExact, s)
-		}
-		if problem != nil {
-			f := p.finding("", problem)
-			f.Detail = table(sites)
-			findings = append(findings, f)
-		}
-	}
-	return findings
-}
-
-func (p *pin) finding(severity finding.Severity, problem *finding.Problem) finding.Finding {
-	return finding.Finding{
-		Check: finding.Pin, Severity: severity, Subject: p.name,
-		File: problem.File, Line: problem.Line, Message: "pin " + p.name + ": " + problem.Cause, Fix: problem.Fix,
-	}
-}
-
-func (p *pin) disagreement(s, reference *site, all []site) *finding.Problem {
-	fix := fmt.Sprintf("run `chartkit bump %s %s`", p.name, reference.version.release())
-	switch extra, isExtended := strings.CutPrefix(s.version.text, reference.version.text); {
-	case s.place.Image != "" && !slices.ContainsFunc(all, func(other site) bool { return other.place.Image == "" && !p.agree(&other, reference.version, false) }):
-		// Every other place agrees, so a bump would not reach this tag.
-		fix = "set the image's tag in the values, and make that key a place of the pin"
-	case isExtended && strings.HasPrefix(extra, "-") && !s.version.isPrerelease():
-		fix = fmt.Sprintf("give the place `format: %q`, or remove the suffix", config.Placeholder+extra)
-	case p.agree(s, reference.version, true) && len(s.version.numbers) != len(reference.version.numbers):
-		fix = "give the shorter place `compare: minor`, or " + fix
-	case s.version.isNewerThan(reference.version):
-		fix = fmt.Sprintf("run `chartkit bump %s %s` to move all to this version, or set it back", p.name, s.version.release())
-	}
-	return s.refuse(fmt.Sprintf("%s is %s, but %s is %s in %s", s.label, s.written, reference.label, reference.written, reference.position()), fix)
-}
-
-// table shows every place and its value.
-func table(sites []site) string {
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, s := range sites {
-		fmt.Fprintf(w, "%s\t%s\t%s\n", cmp.Or(s.written, "(none)"), s.position(), s.label)
-	}
-	w.Flush()
-	return text.String()
 }
 
 // Reference returns the version at the pin's first place, without its format or a leading v.
@@ -144,13 +102,13 @@ func (p Project) Reference(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return reference.version.release(), nil
+	return reference.version.Release().Text, nil
 }
 
 func (p *pin) reference() (*site, error) {
 	sites := p.sites(&p.places[0])
 	if len(sites) == 0 {
-		return nil, p.atConfig(&p.places[0], "its first place is an image, and the charts do not render", "name a version, or mend the render").problem
+		return nil, p.atConfig(&p.places[0], "its first place is an image, and the charts do not render", "name a version, or fix the render").problem
 	}
 	first := &sites[0]
 	for i := range sites {

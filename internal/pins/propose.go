@@ -2,49 +2,76 @@ package pins
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/chartkit/chartkit/internal/pins/glob"
-	"github.com/chartkit/chartkit/internal/pins/gomod"
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
-// Propose returns new pins for places that share both a name and a version. Each
-// passes the check, and can be moved. For a pin that exists, it returns the vendor places that it lacks.
-func (p Project) Propose() map[string][]config.Place {
-	o := proposer{Project: p, pins: map[string][]config.Place{}, scripts: map[string]string{}}
-	if data, err := fs.ReadFile(p.FS, "go.mod"); err == nil {
-		o.modules, _ = gomod.Parse("go.mod", textfile.Decode(data)) // the k8s-modules check reports a broken one
-		o.modules = slices.DeleteFunc(o.modules, func(m gomod.Module) bool { return m.Indirect })
-	}
-	for _, file := range glob.Files(p.FS, p.Config, "**/{Dockerfile,Dockerfile.*,*.Dockerfile,Containerfile,Makefile,*.mk,*.sh}") {
-		if data, err := fs.ReadFile(p.FS, file); err == nil {
-			o.scripts[file] = string(textfile.Decode(data))
+// Proposal is what init adds to the config's pins.
+type Proposal struct {
+	// Pins holds new pins, and for a pin that exists the vendor places that it lacks.
+	Pins map[string][]config.Place
+	// LeftOut names, in a sentence each, the places that seem to belong to a pin and do not agree with it.
+	LeftOut []string
+}
+
+// Propose returns [Proposal.Pins].
+func (p Project) Propose() map[string][]config.Place { return p.ProposePins().Pins }
+
+// ProposePins finds places that share both a name and a version. Each pin passes the check, and can be moved.
+// It needs no chart.
+func (p Project) ProposePins() Proposal {
+	o := proposer{Project: p, scanner: newScanner(p), pins: map[string][]config.Place{}}
+	for _, goMod := range o.goMods {
+		for _, r := range goMod.requirements {
+			if !r.indirect && r.module != "go" && r.module != "toolchain" {
+				o.modules = append(o.modules, moduleIn(goMod.name, r.module))
+			}
 		}
 	}
+	o.proposeKubernetes()
 	for _, v := range p.Config.Vendor {
 		o.proposeVendor(v)
 	}
-	for _, m := range o.modules {
-		o.proposeModule(m.Path)
+	o.proposeGo()
+	for _, module := range o.modules {
+		o.proposeModule(module)
 	}
-	return o.pins
+	for _, name := range slices.Sorted(maps.Keys(o.variables)) {
+		o.proposeTool(name)
+	}
+	proposal := Proposal{Pins: o.pins}
+	for _, r := range o.rejected {
+		if !o.isTaken(r.place) {
+			proposal.LeftOut = appendNew(proposal.LeftOut, r.reason)
+		}
+	}
+	return proposal
 }
 
 type proposer struct {
 	Project
-	modules []gomod.Module
-	scripts map[string]string
-	pins    map[string][]config.Place
+	*scanner
+	// modules are the direct requirements of every go.mod.
+	modules  []config.Place
+	pins     map[string][]config.Place
+	rejected []rejection
+}
+
+type rejection struct {
+	place  config.Place
+	reason string
 }
 
 func (o *proposer) proposeVendor(v config.Vendor) {
@@ -54,8 +81,8 @@ func (o *proposer) proposeVendor(v config.Vendor) {
 	}
 	var modules []config.Place
 	for _, m := range o.modules {
-		if slices.Contains(strings.Split(m.Path, "/")[1:], name) {
-			modules = append(modules, config.Place{GoMod: m.Path})
+		if slices.Contains(strings.Split(m.GoMod, "/")[1:], name) {
+			modules = append(modules, m)
 		}
 	}
 	own := config.Place{Vendor: v.Name}
@@ -66,10 +93,10 @@ func (o *proposer) proposeVendor(v config.Vendor) {
 			o.pins[pin] = append(o.pins[pin], own)
 		}
 	}
-	if o.isTaken(own) {
+	if o.isTaken(own) || o.movesWithKubernetes(v) {
 		return
 	}
-	places := o.agreeing(own, slices.Concat(modules, o.tagKeys(name, v.Name), o.variables(name), o.mentions("/"+name+":")))
+	places := o.agreeing(own, slices.Concat(modules, o.tagKeys(name, v.Name), o.variablesOf(name), o.mentions("/"+name+":")))
 	// The code's dependency leads, so that a bump without a version follows go.mod.
 	if len(places) > 1 && places[1].GoMod != "" {
 		places[0], places[1] = places[1], places[0]
@@ -77,36 +104,83 @@ func (o *proposer) proposeVendor(v config.Vendor) {
 	o.add(v.Name, name, places)
 }
 
-func (o *proposer) proposeModule(module string) {
-	name := moduleName(module)
-	candidates := slices.Concat(o.tagKeys(name, ""), o.variables(name))
-	switch module {
-	case "go":
-		candidates = minor(slices.Concat(o.variables("go", "golang"), o.mentions("golang:"), o.workflowKeys("go-version")))
-	case "k8s.io/api", "k8s.io/apimachinery", "k8s.io/client-go":
-		name, candidates = "kubernetes", minor(slices.Concat(o.variables("envtest-k8s", "k8s", "kubernetes"), o.mentions("kindest/node:")))
-	case "sigs.k8s.io/controller-tools":
-		candidates = o.variables(name, "controller-gen")
+// movesWithKubernetes reports whether the entry replaces a k8s.io module, and so needs no pin of its own.
+func (o *proposer) movesWithKubernetes(v config.Vendor) bool {
+	pin := o.pin("", o.pins["kubernetes"])
+	pin.addTrees()
+	return slices.ContainsFunc(pin.places, func(place config.Place) bool { return place.Vendor == v.Name })
+}
+
+func (o *proposer) proposeKubernetes() {
+	candidates := o.kubernetesPlaces()
+	if len(o.kubernetesModules()) == 0 || o.isPinned(isKubernetesPlace) {
+		return
 	}
-	// A bump could not tell such a pin from the vendor entry of the same name.
-	if first := (config.Place{GoMod: module}); o.Config.Entry(name) == nil && !o.isTaken(first) {
-		o.add(name, name, o.agreeing(first, candidates))
+	places := o.agreeing(candidates[0], candidates[1:])
+	// One place is enough where other modules move with it.
+	if o.isFree("kubernetes") && o.works(places) && (len(places) > 1 || len(o.pin("", places).releasedTogether()) > 1) {
+		o.pins["kubernetes"] = places
 	}
+}
+
+func (o *proposer) proposeGo() {
+	var lines []config.Place
+	for _, goMod := range o.goMods {
+		lines = append(lines, moduleIn(goMod.name, "go"))
+	}
+	if len(lines) > 0 && !o.isTaken(lines[0]) && o.isFree("go") {
+		o.add("go", "go", o.agreeing(lines[0], append(lines[1:], o.goPlaces()...)))
+	}
+}
+
+func (o *proposer) proposeModule(module config.Place) {
+	name := moduleName(module.GoMod)
+	if o.isTaken(module) || !o.isFree(name) {
+		return
+	}
+	candidates := slices.Concat(o.tagKeys(name, ""), o.variablesOf(name))
+	if module.GoMod == "sigs.k8s.io/controller-tools" {
+		candidates = o.variablesOf(name, "controller-gen")
+	}
+	o.add(name, name, o.agreeing(module, candidates))
+}
+
+// proposeTool pins a variable, such as HELM_VERSION, that several files set to one version.
+func (o *proposer) proposeTool(variable string) {
+	name := strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(variable, "_VERSION"), "_", "-"))
+	free := slices.DeleteFunc(slices.Clone(o.variables[variable]), o.isTaken)
+	if len(free) < 2 || !o.isFree(name) {
+		return
+	}
+	free = slices.DeleteFunc(free, func(place config.Place) bool { return !o.works([]config.Place{place}) })
+	var best []config.Place
+	for _, first := range free {
+		agreeing := slices.DeleteFunc(slices.Clone(free), func(other config.Place) bool {
+			return len(o.pin("", []config.Place{first, other}).check()) > 0
+		})
+		if len(agreeing) > len(best) {
+			best = agreeing
+		}
+		if 2*len(best) >= len(free) {
+			break
+		}
+	}
+	if len(best) > 0 {
+		o.add(name, name, o.agreeing(best[0], slices.DeleteFunc(free, func(p config.Place) bool { return p == best[0] })))
+	}
+}
+
+// isFree reports whether a new pin can have the name. A bump could not tell it from a vendor entry of that name.
+func (o *proposer) isFree(name string) bool {
+	return o.pins[name] == nil && o.Config.Pins[name] == nil && o.Config.Entry(name) == nil
 }
 
 // moduleName returns the last segment that is no major version.
 func moduleName(module string) string {
-	if base := path.Base(module); len(parseVersion(base).numbers) != 1 {
+	if base := path.Base(module); len(versions.Parse(base).Numbers) != 1 {
 		return base
 	}
 	return path.Base(path.Dir(module))
-}
-
-func minor(places []config.Place) []config.Place {
-	for i := range places {
-		places[i].Compare = "minor"
-	}
-	return places
 }
 
 // add keeps a pin of two or more places, with its image where another place decides the tag.
@@ -129,78 +203,67 @@ func (o *proposer) decidesTag(places []config.Place, image string) bool {
 	})
 }
 
-// agreeing returns first and the candidates that hold its version, as they are or with a suffix.
+// agreeing returns first, and the candidates that hold its version: as they are, with a suffix,
+// or, for the modules of another go.mod, in their minor.
 func (o *proposer) agreeing(first config.Place, candidates []config.Place) []config.Place {
 	places := []config.Place{first}
 	for _, candidate := range candidates {
 		if o.isTaken(candidate) {
 			continue
 		}
+		sites := o.pin("", nil).sites(&candidate)
 		suffixed := candidate
-		for _, s := range o.pin("", nil).sites(&candidate) {
-			if s.version.suffix != "" && !s.version.isPrerelease() {
-				suffixed.Format = config.Placeholder + s.version.suffix
+		for _, s := range sites {
+			if s.version.Suffix != "" && !s.version.IsUnstable() {
+				suffixed.Format = config.Placeholder + s.version.Suffix
 			}
 		}
-		for _, place := range slices.Compact([]config.Place{candidate, suffixed}) {
-			if o.works([]config.Place{first, place}) {
-				places = append(places, place)
-				break
-			}
+		variants := slices.Compact([]config.Place{candidate, suffixed})
+		if candidate.GoMod == "go" || isKubernetesPlace(candidate) {
+			variants = append(variants, comparingMinors([]config.Place{candidate})...)
+		}
+		if i := slices.IndexFunc(variants, func(p config.Place) bool { return o.works([]config.Place{first, p}) }); i >= 0 {
+			places = append(places, variants[i])
+		} else if candidate.Image == "" {
+			o.reject(first, candidate, sites)
 		}
 	}
 	return places
+}
+
+// reject remembers a candidate that holds another version than first.
+func (o *proposer) reject(first, candidate config.Place, sites []site) {
+	pin := o.pin("", []config.Place{first})
+	reference, err := pin.reference()
+	for _, s := range sites {
+		if err == nil && s.problem == nil && len(s.version.Numbers) > 1 && !pin.agree(&s, reference.version, false) {
+			o.rejected = append(o.rejected, rejection{candidate, fmt.Sprintf("%s is in no pin: %s is %s there, but %s is %s in %s",
+				s.position(), s.label, s.written, reference.label, reference.written, reference.file)})
+			return
+		}
+	}
 }
 
 func (o *proposer) isTaken(candidate config.Place) bool {
-	all := slices.Concat(slices.Collect(maps.Values(o.pins)), slices.Collect(maps.Values(o.Config.Pins)))
-	return slices.ContainsFunc(slices.Concat(all...), func(p config.Place) bool {
-		return label(&p) == label(&candidate) && p.File == candidate.File
-	})
+	return o.isPinned(func(p config.Place) bool { return label(&p) == label(&candidate) && p.File == candidate.File })
 }
 
-// works tries the check, and a move to the next minor.
+func (o *proposer) isPinned(matches func(config.Place) bool) bool {
+	all := slices.Concat(slices.Collect(maps.Values(o.pins)), slices.Collect(maps.Values(o.Config.Pins)))
+	return slices.ContainsFunc(slices.Concat(all...), matches)
+}
+
+// works tries the check, and a move to the next minor. A place with a digest counts: a bump
+// stops for it, which is better than leaving it behind unnoticed.
 func (o *proposer) works(places []config.Place) bool {
 	trial := o.pin("", places)
 	reference, err := trial.reference()
-	if err != nil || len(reference.version.numbers) < 2 || len(trial.check()) > 0 {
+	if err != nil || len(reference.version.Numbers) < 2 || len(trial.disagreements(trial.allSites())) > 0 {
 		return false
 	}
-	n, _ := strconv.Atoi(reference.version.numbers[1])
-	_, _, err = trial.move(reference.version.numbers[0] + "." + strconv.Itoa(n+1) + ".0")
-	return err == nil
-}
-
-// variables returns the places where a build script may set NAME_VERSION.
-func (o *proposer) variables(names ...string) []config.Place {
-	var places []config.Place
-	for _, name := range names {
-		variable := strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name)) + "_VERSION"
-		for _, file := range o.scriptsWith(variable) {
-			places = append(places, config.Place{File: file, Arg: variable})
-		}
-	}
-	return places
-}
-
-func (o *proposer) mentions(before string) []config.Place {
-	var places []config.Place
-	for _, file := range o.scriptsWith(before) {
-		places = append(places, config.Place{File: file, Text: before + config.Placeholder})
-	}
-	return places
-}
-
-func (o *proposer) scriptsWith(text string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.scripts)), func(file string) bool { return !strings.Contains(o.scripts[file], text) })
-}
-
-func (o *proposer) workflowKeys(input string) []config.Place {
-	var places []config.Place
-	for _, file := range glob.Files(o.FS, o.Config, ".github/workflows/*.{yml,yaml}") {
-		places = append(places, config.Place{File: file, Key: "jobs.*.steps.*.with." + input})
-	}
-	return places
+	m := newMover(trial, fmt.Sprintf("%d.%d.0", reference.version.Major(), reference.version.Minor()+1))
+	m.ignoreDigests = true
+	return m.eachSite(m.moveSite) == nil && m.eachSite(m.readBack) == nil
 }
 
 // tagKeys returns the image tags in the charts' values that belong to name: by their
@@ -223,7 +286,7 @@ func (o *proposer) tagKeys(name, subchart string) []config.Place {
 			}
 			ofFamily := inSubchart && (repository == "" || strings.Contains(repository, name))
 			if yamlfile.Text(node, key) != "" && (path.Base(repository) == name || ofFamily) {
-				places = append(places, config.Place{File: file, Key: strings.Join(append(keys, key), ".")})
+				places = append(places, config.Place{File: file, Key: fieldpath.Path(keys).With(key).String()})
 			}
 		})
 	}

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/pins/glob"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/suggest"
@@ -27,17 +24,21 @@ type site struct {
 	spelling
 	// problem fails the check, whatever the other places hold.
 	problem *finding.Problem
-	// misfit marks a problem that writing the version in the place's format mends.
-	misfit bool
-	// held says why the version cannot simply be overwritten, as in "is tied to a digest".
-	held string
-	// doubt says why a new version may not be what the user wants, as in "comes from a fork".
-	doubt string
-	// write returns text with value in place of written. Sites of a file are written last to first.
-	write func(text []byte, value string) ([]byte, error)
+	// wrongFormat marks a problem that goes away when the version is written in the place's format.
+	wrongFormat bool
+	// blocked says why the version cannot simply be overwritten, as in "is tied to a digest".
+	blocked string
+	// caveat says why a new version may not be what the user wants, as in "comes from a fork".
+	caveat string
+	// write puts value in place of written, in the pin's edits. Sites of a file are written last to first.
+	write func(value string) error
+	// build and module are set for a gomod place.
+	build  *build
+	module *goModule
 }
 
-const heldByDigest = "is tied to a digest, which would keep the old image"
+// isTree reports whether the site is a module that a vendored tree replaces.
+func (s *site) isTree() bool { return s.module != nil && s.module.tree != nil }
 
 func (s *site) position() string { return finding.Place(s.file, s.line) }
 
@@ -49,26 +50,23 @@ func (s *site) refuse(cause, fix string) *finding.Problem {
 func valueSite(place *config.Place, file string, line int, value string) site {
 	s := site{place: place, label: label(place), file: file, line: line, written: value}
 	if tagged, _, ok := strings.Cut(value, "@sha256:"); ok {
-		s.written, s.held = tagged, heldByDigest
+		s.written, s.blocked = tagged, tiedToDigest
 	}
 	var fits bool
 	switch s.spelling, fits = spell(s.written, place.Format); {
-	case s.version.text == "":
+	case s.version.Text == "":
 		s.problem = s.refuse(s.label+" holds no version", "write the version there, or remove the place from "+config.FileName)
 	case !fits:
 		s.problem = s.refuse(fmt.Sprintf("%s is %s, which does not fit the format %s", s.label, s.written, place.Format), "write it in that format, or change `format:`")
-		s.misfit = len(s.version.numbers) > 0 && s.version.suffix == ""
+		s.wrongFormat = len(s.version.Numbers) > 0 && s.version.Suffix == ""
 	}
 	return s
 }
 
-// spanSite is the value at text[start:end].
-func spanSite(place *config.Place, file string, text []byte, start, end int) site {
-	s := valueSite(place, file, textfile.Line(text, start), string(text[start:end]))
-	end = start + len(s.written)
-	s.write = func(text []byte, value string) ([]byte, error) {
-		return slices.Concat(text[:start], []byte(value), text[end:]), nil
-	}
+// spanSite is the value at a span of the file's text.
+func (p *pin) spanSite(place *config.Place, file string, text []byte, at span) site {
+	s := valueSite(place, file, textfile.Line(text, at.start), string(text[at.start:at.end]))
+	s.write = func(value string) error { return p.splice(file, at.start, at.start+len(s.written), value) }
 	return s
 }
 
@@ -101,8 +99,7 @@ func (p *pin) sites(place *config.Place) []site {
 	case place.Image != "":
 		return p.imageSites(place)
 	}
-	pattern := cmp.Or(place.File, "go.mod")
-	files := glob.Files(p.FS, p.Config, pattern)
+	pattern, files := cmp.Or(place.File, "go.mod"), p.files(place)
 	var sites []site
 	for _, file := range files {
 		found, err := p.fileSites(place, file)
@@ -119,9 +116,9 @@ func (p *pin) sites(place *config.Place) []site {
 		return sites
 	}
 	if len(files) == 0 {
-		return []site{p.atConfig(place, "no file matches "+pattern, "mend `file:`, or remove the place")}
+		return []site{p.atConfig(place, "no file matches "+pattern, "fix `file:`, or remove the place")}
 	}
-	missing := p.atConfig(place, fmt.Sprintf("%s matches nothing in %s", label(place), pattern), "mend the file, or the place at "+finding.Place(config.FileName, place.Line))
+	missing := p.atConfig(place, fmt.Sprintf("%s matches nothing in %s", label(place), pattern), "fix the file, or the place at "+finding.Place(config.FileName, place.Line))
 	if len(files) == 1 {
 		missing.file, missing.line = files[0], 0
 		missing.problem.File, missing.problem.Line = files[0], 0
@@ -135,13 +132,7 @@ func (p *pin) atConfig(place *config.Place, cause, fix string) site {
 	return s
 }
 
-func (p *pin) read(file string) ([]byte, error) {
-	if text, ok := p.edited[file]; ok {
-		return text, nil
-	}
-	data, err := fs.ReadFile(p.FS, file)
-	return textfile.Decode(data), err
-}
+func (p Project) files(place *config.Place) []string { return p.glob(cmp.Or(place.File, "go.mod")) }
 
 func (p *pin) fileSites(place *config.Place, file string) ([]site, error) {
 	text, err := p.read(file)
@@ -149,13 +140,13 @@ func (p *pin) fileSites(place *config.Place, file string) ([]site, error) {
 	case err != nil:
 		return nil, err
 	case place.GoMod != "":
-		return moduleSites(place, file, text)
+		return p.moduleSites(place, file)
 	case place.Key != "":
-		return keySites(place, file, text)
+		return p.keySites(place, file, text)
 	case place.Arg != "":
-		return argSites(place, file, text), nil
+		return p.argSites(place, file, text), nil
 	}
-	return textSites(place, file, text), nil
+	return p.textSites(place, file, text), nil
 }
 
 func (p *pin) imageSites(place *config.Place) []site {

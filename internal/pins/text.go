@@ -8,15 +8,17 @@ import (
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 type span struct{ start, end int }
 
 // textSites finds every occurrence of the place's text with a version where the placeholder stands.
-func textSites(place *config.Place, file string, text []byte) []site {
+func (p *pin) textSites(place *config.Place, file string, text []byte) []site {
 	parts := strings.Split(strings.ReplaceAll(place.Text, "\n", textfile.Newline(text)), config.Placeholder)
 	prefix, suffix, _ := strings.Cut(place.Format, config.Placeholder)
-	token := regexp.MustCompile(`^(?:` + quote(prefix) + `)?v?` + versionShape + `(?:` + quote(suffix) + `)?`)
+	token := regexp.MustCompile(`^(?:` + quote(prefix) + `)?v?` + versions.Pattern + `(?:` + quote(suffix) + `)?`)
+	digests := newDigestFinder(text)
 	var sites []site
 	for at := 0; at < len(text); at++ {
 		i := bytes.Index(text[at:], []byte(parts[0]))
@@ -27,15 +29,15 @@ func textSites(place *config.Place, file string, text []byte) []site {
 			continue
 		}
 		for _, found := range matchVersions(text, at+len(parts[0]), parts[1:], token) {
-			s := spanSite(place, file, text, found.start, found.end)
-			if followedByDigest(text[found.end:]) {
-				s.held = heldByDigest
+			s := p.spanSite(place, file, text, found)
+			if digests.ties(found) {
+				s.blocked = tiedToDigest
 			}
 			sites, at = append(sites, s), found.end-1
 		}
 	}
 	// Beside real versions, a bare number is prose, as in "Helm 3 or later".
-	bare := func(s site) bool { return len(s.version.numbers) == 1 }
+	bare := func(s site) bool { return len(s.version.Numbers) == 1 }
 	if dotted := slices.DeleteFunc(slices.Clone(sites), bare); len(dotted) > 0 {
 		return dotted
 	}
@@ -76,16 +78,12 @@ func splitsNumber(text []byte, at int) bool {
 
 func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-var digestAhead = regexp.MustCompile(`^[\w.+-]*@sha256:`)
-
-func followedByDigest(rest []byte) bool { return digestAhead.Match(rest) }
-
 func quote(literal string) string { return regexp.QuoteMeta(strings.ToValidUTF8(literal, "")) }
 
 var comment = regexp.MustCompile(`(?:^|\s)#`)
 
 // argSites finds each literal value that a Dockerfile, a Makefile or a shell script gives the variable.
-func argSites(place *config.Place, file string, text []byte) []site {
+func (p *pin) argSites(place *config.Place, file string, text []byte) []site {
 	name := quote(place.Arg)
 	assignment := regexp.MustCompile(`(?:` + strings.Join([]string{
 		`^\s*(?:(?:export|override|const|var)\s+)*` + name + `\s*(?:\?|:{1,3})?=\s*`, // make, and constants in code
@@ -93,7 +91,8 @@ func argSites(place *config.Place, file string, text []byte) []site {
 		`[\s;(]` + name + `=`,    // shell, ARG and ENV
 		`\$\{` + name + `:?[-=]`, // a default
 	}, "|") + `)["']?(?:\$\{\w+:?[-=]["']?)?([^\s"'#;,=$(){}\\` + "`" + `]+)(\$?)`)
-	usedWithDigest := regexp.MustCompile(`\$[{(]?` + name + `\b[})]?[\w.+-]*@sha256:`).Match(text)
+	usedWithDigest := isUsedWithDigest(text, place.Arg)
+	digests := newDigestFinder(text)
 	var sites []site
 	at := 0
 	for line := range bytes.Lines(text) {
@@ -105,9 +104,10 @@ func argSites(place *config.Place, file string, text []byte) []site {
 			if computed := m[5] > m[4]; computed {
 				continue
 			}
-			s := spanSite(place, file, text, at+m[2], at+m[3])
-			if usedWithDigest {
-				s.held = heldByDigest
+			value := span{at + m[2], at + m[3]}
+			s := p.spanSite(place, file, text, value)
+			if usedWithDigest || digests.ties(value) {
+				s.blocked = tiedToDigest
 			}
 			sites = append(sites, s)
 		}

@@ -1,10 +1,29 @@
 package pins
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
+
+// addTrees makes a vendor place of each tree that replaces a module of the pin, or one that moves with it.
+func (p *pin) addTrees() {
+	places := slices.Clone(p.places)
+	for _, place := range slices.Concat(p.places, p.releasedTogether()) {
+		if place.GoMod == "" || !place.Writable() {
+			continue
+		}
+		for _, s := range p.sites(&place) {
+			isPlace := func(other config.Place) bool { return other.Vendor == s.module.tree.Name }
+			if s.isTree() && !slices.ContainsFunc(places, isPlace) {
+				places = append(places, config.Place{Vendor: s.module.tree.Name, Format: place.Format, Compare: place.Compare})
+			}
+		}
+	}
+	p.places = places
+}
 
 // VendorRequests maps each vendor place of the pin to what its source should resolve
 // when the pin moves to version: one version in the place's format, or, where only
@@ -14,29 +33,31 @@ func (p Project) VendorRequests(name, version string) (map[string]string, error)
 	if err != nil {
 		return nil, err
 	}
-	m := mover{pin: pin, to: parseVersion(version)}
+	pin.addTrees()
+	m := mover{pin: pin, to: versions.Parse(version)}
 	requests := map[string]string{}
 	for i := range pin.places {
 		place := &pin.places[i]
-		if place.Vendor == "" {
+		if place.Vendor == "" || !place.Writable() {
 			continue
 		}
 		s := &pin.sites(place)[0]
 		target := m.target(s)
-		requests[place.Vendor] = s.with(target.text)
-		if place.Minor() && i > 0 && place.Format == "" && len(target.numbers) > 2 && !pin.agree(s, m.to, true) {
-			requests[place.Vendor] = strings.Join(target.numbers[:2], ".") + ".x"
+		requests[place.Vendor] = s.with(target.Text)
+		if place.Minor() && i > 0 && place.Format == "" && len(target.Numbers) > 2 && !pin.agree(s, m.to, true) {
+			requests[place.Vendor] = strings.Join(target.Numbers[:2], ".") + ".x"
 		}
 	}
 	return requests, nil
 }
 
 // Following is the reverse: it maps each pin that has to move, when a vendor entry
-// moves to version, to the pin's new version.
+// moves to versions.Version, to the pin's new version.
 func (p Project) Following(vendor, version string) (map[string]string, error) {
 	moves := map[string]string{}
 	for _, name := range p.names() {
 		pin := p.pin(name, p.Config.Pins[name])
+		pin.addTrees()
 		for i := range pin.places {
 			place := &pin.places[i]
 			if place.Vendor != vendor {
@@ -49,7 +70,7 @@ func (p Project) Following(vendor, version string) (map[string]string, error) {
 			if reference, err := pin.reference(); err == nil && i > 0 && place.Minor() && pin.agree(&s, reference.version, true) {
 				continue
 			}
-			moves[name] = s.version.text
+			moves[name] = s.version.Text
 		}
 	}
 	return moves, nil

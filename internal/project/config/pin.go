@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 	"github.com/chartkit/chartkit/internal/text/suggest"
 )
 
@@ -28,7 +29,11 @@ type Place struct {
 	Text    string `yaml:"text" doc:"Literal text around {version} in file."`
 	Format  string `yaml:"format" doc:"How this place spells the version, such as v{version}-build1."`
 	Compare string `yaml:"compare" enum:"exact,minor" doc:"With minor, only the major and minor numbers must agree."`
+	Write   *bool  `yaml:"write" doc:"With false, the place is checked, and no bump changes it."`
 }
+
+// Writable reports whether a bump may change the place.
+func (p *Place) Writable() bool { return p.Write == nil || *p.Write }
 
 // Minor reports whether only the major and minor numbers must agree.
 func (p *Place) Minor() bool { return p.Compare == "minor" }
@@ -52,6 +57,9 @@ func (c *Config) completePins() error {
 func (c *Config) completePlace(p *Place) error {
 	if err := errors.Join(p.validateKind(), cleanPath(&p.File, p.Line, "file")); err != nil {
 		return err
+	}
+	if _, err := fieldpath.Parse(p.Key); err != nil && p.Key != "" {
+		return problem(p.Line, "key "+err.Error(), fieldpath.Hint)
 	}
 	switch {
 	case p.Vendor != "" && c.Entry(p.Vendor) == nil:

@@ -1,4 +1,4 @@
-package gomod_test
+package pins_test
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/chartkit/chartkit/internal/pins/gomod"
+	"github.com/chartkit/chartkit/internal/pins"
 	"github.com/chartkit/chartkit/internal/project/config"
 )
 
@@ -23,7 +23,7 @@ func TestCheckKubernetes(t *testing.T) {
 		"controller-tools":   {[]string{"k8s.io/api v0.26.0", tools + " v0.12.0"}, "", "is made for k8s.io v0.27"},
 		"runtime unknown":    {[]string{"k8s.io/api v0.36.5", runtime + " v0.26.0"}, "", ""},
 		"kubernetes unknown": {[]string{"k8s.io/api v0.38.0", runtime + " v0.25.0"}, "", ""},
-		"mended by replace":  {[]string{"k8s.io/api v0.34.1", "k8s.io/kubelet v0.0.0"}, "k8s.io/kubelet => k8s.io/kubelet v0.34.1", ""},
+		"fixed by replace":   {[]string{"k8s.io/api v0.34.1", "k8s.io/kubelet v0.0.0"}, "k8s.io/kubelet => k8s.io/kubelet v0.34.1", ""},
 		"broken by replace":  {[]string{"k8s.io/api v0.34.1", "k8s.io/kubelet v0.34.1"}, "k8s.io/kubelet => k8s.io/kubelet v0.30.0", "6 k8s.io/kubelet v0.30.0 is out of step: k8s.io/api is v0.34.1; change the replace"},
 		"a fork":             {[]string{"k8s.io/api v0.34.1", "k8s.io/kubelet v0.34.1"}, "k8s.io/kubelet => example.com/kubelet v0.1.0", ""},
 		"unreadable":         {[]string{"k8s.io/api"}, "", "3 invalid go.mod"},
@@ -34,7 +34,7 @@ func TestCheckKubernetes(t *testing.T) {
 				text += "replace " + c.replace
 			}
 			got := ""
-			for _, f := range gomod.CheckKubernetes(fstest.MapFS{"go.mod": {Data: []byte(text)}}, &config.Config{}) {
+			for _, f := range project(t, files{"go.mod": text}).CheckKubernetesModules() {
 				got += fmt.Sprintf("%d %s; %s\n", f.Line, f.Message, f.Fix)
 			}
 			if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
@@ -47,7 +47,7 @@ func TestCheckKubernetes(t *testing.T) {
 func TestANestedModuleIsCheckedWhereAPinNamesIt(t *testing.T) {
 	fsys := fstest.MapFS{"api/go.mod": {Data: []byte("module m\nrequire k8s.io/api v0.34.0\nrequire k8s.io/client-go v0.33.0\n")}}
 	c := &config.Config{Pins: map[string][]config.Place{"k8s": {{GoMod: "k8s.io/api", File: "*/go.mod"}}}}
-	if got := gomod.CheckKubernetes(fsys, c); len(got) != 1 || got[0].File != "api/go.mod" || !strings.HasSuffix(got[0].Fix, " in api") {
+	if got := (pins.Project{FS: fsys, Config: c}).CheckKubernetesModules(); len(got) != 1 || got[0].File != "api/go.mod" || !strings.HasSuffix(got[0].Fix, " in api") {
 		t.Errorf("got %+v", got)
 	}
 }

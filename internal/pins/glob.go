@@ -1,8 +1,4 @@
-// Package glob finds the project's own files by a pattern.
-//
-// A wildcard never reaches what belongs to someone else: vendored trees, patches,
-// the lock, or the folders of git and package managers. A pattern that names one does.
-package glob
+package pins
 
 import (
 	"io/fs"
@@ -15,20 +11,21 @@ import (
 	"github.com/chartkit/chartkit/internal/project/config"
 )
 
-// Files returns the files that pattern matches, in order. ** crosses folders.
-func Files(fsys fs.FS, c *config.Config, pattern string) []string {
-	if info, err := fs.Stat(fsys, pattern); err == nil && !info.IsDir() {
+// glob returns the files that pattern matches, in order. ** crosses folders. A wildcard does not enter
+// vendored trees, patches, or the folders of git and package managers; a pattern that names one does.
+func (p Project) glob(pattern string) []string {
+	if info, err := fs.Stat(p.FS, pattern); err == nil && !info.IsDir() {
 		return []string{pattern}
 	}
 	base, _ := doublestar.SplitPattern(pattern)
 	var names []string
 	// A folder that cannot be read matches nothing, and callers report a pattern without matches.
-	_ = fs.WalkDir(fsys, base, func(name string, entry fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(p.FS, base, func(name string, entry fs.DirEntry, _ error) error {
 		if name == base {
 			return nil
 		}
 		tooDeep := !strings.Contains(pattern, "**") && strings.Count(name, "/") >= strings.Count(pattern, "/")
-		switch foreign := isForeign(c, name); {
+		switch foreign := isForeign(p.Config, name); {
 		case entry.IsDir() && (foreign || tooDeep):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && !foreign && doublestar.MatchUnvalidated(pattern, name):

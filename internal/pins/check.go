@@ -1,0 +1,138 @@
+package pins
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+// Check is the pin check.
+func (p Project) Check() []finding.Finding {
+	var findings []finding.Finding
+	for _, name := range p.names() {
+		findings = append(findings, p.pin(name, p.Config.Pins[name]).check()...)
+	}
+	return findings
+}
+
+func (p *pin) check() []finding.Finding {
+	sites := p.allSites()
+	findings := p.disagreements(sites)
+	if len(findings) > 0 {
+		// A project that passed before chartkit read go.work keeps passing.
+		alone := *p
+		if alone.ignoreGoWork = true; len(alone.disagreements(alone.allSites())) == 0 {
+			for i := range findings {
+				findings[i].Severity = finding.Warning
+			}
+		}
+	}
+	warnings := p.olderBuilders(sites)
+	for _, s := range sites {
+		if problem := p.staleVendorFolder(&s); problem != nil {
+			warnings = append(warnings, problem)
+		}
+	}
+	for _, problem := range warnings {
+		findings = append(findings, p.finding(finding.Warning, problem))
+	}
+	return findings
+}
+
+func (p *pin) disagreements(sites []site) []finding.Finding {
+	var findings []finding.Finding
+	var first, firstExact *site
+	for i := range sites {
+		s := &sites[i]
+		problem := s.problem
+		switch {
+		case problem != nil:
+		case first != nil && !p.agree(s, first.version, first.place.Minor()):
+			problem = p.disagreement(s, first, sites)
+		case firstExact != nil && !p.agree(s, firstExact.version, false):
+			problem = p.disagreement(s, firstExact, sites)
+		case s.place.Minor():
+			first = cmp.Or(first, s)
+		default:
+			first, firstExact = cmp.Or(first, s), cmp.Or(firstExact, s)
+		}
+		if problem != nil {
+			f := p.finding("", problem)
+			f.Detail = table(sites)
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+func (p *pin) finding(severity finding.Severity, problem *finding.Problem) finding.Finding {
+	return finding.Finding{
+		Check: finding.Pin, Severity: severity, Subject: p.name,
+		File: problem.File, Line: problem.Line, Message: "pin " + p.name + ": " + problem.Cause, Fix: problem.Fix,
+	}
+}
+
+func (p *pin) disagreement(s, reference *site, all []site) *finding.Problem {
+	wanted, have := reference.version.Release(), s.version.Release()
+	filesDiffer := slices.ContainsFunc(all, func(other site) bool {
+		return other.place.Image == "" && !p.agree(&other, reference.version, false)
+	})
+	fix := p.fixFor(s, wanted.Text)
+	switch extra, isExtended := strings.CutPrefix(s.version.Text, reference.version.Text); {
+	case s.place.Image != "" && !filesDiffer:
+		// Every other place agrees, so a bump would not reach this tag.
+		fix = "set the image's tag in the values, and make that key a place of the pin"
+	case isExtended && strings.HasPrefix(extra, "-") && !s.version.IsUnstable():
+		fix = fmt.Sprintf("give the place `format: %q`, or remove the suffix", config.Placeholder+extra)
+	case p.agree(s, reference.version, true) && len(s.version.Numbers) != len(reference.version.Numbers):
+		fix = "give the shorter place `compare: minor`, or " + fix
+	case p.comparableTo(have, wanted).IsNewerThan(wanted):
+		fix = fmt.Sprintf("run `chartkit bump %s %s` to move all to this version, or set it back", p.name, have)
+	}
+	return s.refuse(fmt.Sprintf("%s is %s, but %s is %s in %s",
+		s.label, s.written, reference.label, reference.written, reference.position()), fix)
+}
+
+// fixFor says how a site gets to a version.
+func (p *pin) fixFor(s *site, version string) string {
+	switch {
+	case !s.place.Writable():
+		return "move it to " + version + " by hand when that is ready; the place has `write: false`"
+	case s.blocked == tiedToDigest && s.place.Image == "":
+		return "write the version " + version + " and its digest there by hand"
+	}
+	return fmt.Sprintf("run `chartkit bump %s %s`", p.name, version)
+}
+
+// HasImage reports whether an image of the project's Images is a place of the pin.
+func (p Project) HasImage(pin string) bool {
+	return slices.ContainsFunc(p.Config.Pins[pin], p.isRendered)
+}
+
+// LacksImage reports whether an image place of some pin matches none of the project's Images.
+func (p Project) LacksImage() bool {
+	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(p.Config.Pins))...), func(place config.Place) bool {
+		return place.Image != "" && !p.isRendered(place)
+	})
+}
+
+func (p Project) isRendered(place config.Place) bool {
+	return place.Image != "" && slices.ContainsFunc(p.Images, func(i Image) bool { return namesImage(place.Image, i.Repository) })
+}
+
+// table shows every place and its value.
+func table(sites []site) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, s := range sites {
+		fmt.Fprintf(w, "%s\t%s\t%s\n", cmp.Or(s.written, "(none)"), s.position(), s.label)
+	}
+	w.Flush()
+	return text.String()
+}

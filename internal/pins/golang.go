@@ -1,0 +1,73 @@
+package pins
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/versions"
+)
+
+// isOlderGo reports whether a version such as golang:1.24.2 or golang:1.23 cannot build a module with the go line.
+// A version such as 1.24 or 1.24.x stands for the newest patch release of its minor.
+func isOlderGo(builder, line versions.Version) bool {
+	return line.IsNewerThan(builder) && (namesPatch(builder) || builder.IsUnstable() || !builder.SameMinor(line))
+}
+
+func namesPatch(v versions.Version) bool { return len(v.Numbers) > 2 && v.Numbers[2] != "x" }
+
+// withoutVariant drops a suffix such as -alpine, which would order as a pre-release.
+func withoutVariant(v versions.Version) versions.Version {
+	if !v.IsUnstable() {
+		v.Suffix = ""
+	}
+	return v
+}
+
+// needsNewerGo reports whether s is a builder, or another place of a Go pin, that is older than the go line.
+func (p *pin) needsNewerGo(s *site, line versions.Version) bool {
+	return p.golang && s.place.GoMod != "go" && isOlderGo(withoutVariant(s.version), line)
+}
+
+func olderBuilder(s, line *site, fix string) *finding.Problem {
+	return s.refuse(fmt.Sprintf("%s is %s, which is older than go %s in %s and cannot build it",
+		s.label, s.written, line.written, line.position()), fix)
+}
+
+// olderBuilders reports the places that pass with `compare: minor` though they name an older patch release.
+func (p *pin) olderBuilders(sites []site) []*finding.Problem {
+	i := slices.IndexFunc(sites, func(s site) bool { return s.place.GoMod == "go" && s.problem == nil })
+	if i < 0 {
+		return nil
+	}
+	line := &sites[i]
+	var problems []*finding.Problem
+	for _, s := range sites {
+		if s.problem == nil && s.place.Minor() && s.version.SameMinor(line.version) && p.needsNewerGo(&s, line.version) {
+			problems = append(problems, olderBuilder(&s, line, p.fixFor(&s, line.version.Text)))
+		}
+	}
+	return problems
+}
+
+// warnOfBuilders names the builders that the move has left older than their go line, or that may be.
+func (m *mover) warnOfBuilders() {
+	for _, s := range m.allSites() {
+		frozen := s.blocked == tiedToDigest && s.version.SameMinor(m.to) && !namesPatch(s.version)
+		if frozen && m.to.Patch() > 0 && m.to.IsNewerThan(m.fromGoLine) && m.to.SameMinor(m.fromGoLine) {
+			m.warn(s.refuse(fmt.Sprintf("%s is %s with a digest, which may name a release before %s", s.label, s.written, m.to),
+				"update the digest, unless that image is new enough"))
+		}
+	}
+	for _, s := range m.unpinned(newScanner(m.Project).goPlaces()) {
+		goMod := m.nearest(s.file, "go.mod")
+		if goMod == "" {
+			continue
+		}
+		line := m.sites(&config.Place{GoMod: "go", File: goMod})[0]
+		if m.isEdited(goMod) && line.problem == nil && m.needsNewerGo(&s, line.version) {
+			m.warn(olderBuilder(&s, &line, m.addPlaceFix(&s)))
+		}
+	}
+}

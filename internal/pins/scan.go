@@ -1,0 +1,185 @@
+package pins
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
+)
+
+const buildFiles = "**/{go.mod,Dockerfile,Dockerfile.*,*.Dockerfile,Containerfile,Makefile,Makefile.*,*.mk,*.sh," +
+	"*kind*.yaml,*kind*.yml,*kind*/*.yaml,.gitlab-ci.yml,.github/workflows/*.yaml,.github/workflows/*.yml}"
+
+var (
+	versionVariable    = regexp.MustCompile(`\b[A-Z][A-Z0-9_]*_VERSION\b`)
+	goVariable         = regexp.MustCompile(`^(?:GO|GOLANG)_VERSION$`)
+	kubernetesVariable = regexp.MustCompile(`(?:^|_)(?:K8S|KUBE|KUBERNETES|KIND_NODE)_VERSION$`)
+	// ciVariables are where GitHub workflows and GitLab pipelines set variables.
+	ciVariables = []string{"env", "jobs.*.env", "jobs.*.steps.*.env", "variables"}
+)
+
+// scanner finds where a project's build files may hold versions. What it returns need not match anything.
+type scanner struct {
+	// goMods has the shallowest go.mod first.
+	goMods []*modFile
+	// texts holds Dockerfiles, Makefiles, scripts, kind configs and CI pipelines.
+	texts map[string]string
+	// variables holds, by name, the places that may set a variable which ends in _VERSION.
+	variables map[string][]config.Place
+}
+
+func newScanner(p Project) *scanner {
+	s := &scanner{texts: map[string]string{}, variables: map[string][]config.Place{}}
+	for _, file := range p.glob(buildFiles) {
+		data, err := fs.ReadFile(p.FS, file)
+		switch {
+		case err != nil || strings.Contains("/"+file, "/testdata/"):
+		case path.Base(file) == "go.mod":
+			// The k8s-modules check reports a broken one.
+			if goMod, err := parseModFile(file, textfile.Decode(data)); err == nil {
+				s.goMods = append(s.goMods, goMod)
+			}
+		default:
+			s.add(file, data)
+		}
+	}
+	slices.SortStableFunc(s.goMods, func(a, b *modFile) int {
+		return strings.Count(a.name, "/") - strings.Count(b.name, "/")
+	})
+	return s
+}
+
+func (s *scanner) add(file string, data []byte) {
+	s.texts[file] = string(textfile.Decode(data))
+	add := func(name string, place config.Place) {
+		if !slices.Contains(s.variables[name], place) {
+			s.variables[name] = append(s.variables[name], place)
+		}
+	}
+	if extension := path.Ext(file); extension != ".yaml" && extension != ".yml" {
+		for _, name := range versionVariable.FindAllString(s.texts[file], -1) {
+			add(name, config.Place{File: file, Arg: name})
+		}
+		return
+	}
+	root, _ := yamlfile.Parse(file, data) // a file that cannot be read sets nothing
+	for _, section := range ciVariables {
+		for _, found := range fieldpath.MustParse(section + ".*").Nodes(root) {
+			if name := found.Path[len(found.Path)-1]; versionVariable.FindString(name) == name {
+				add(name, config.Place{File: file, Key: section + "." + name})
+			}
+		}
+	}
+}
+
+// variablesOf returns the places of TOOL_VERSION for each tool.
+func (s *scanner) variablesOf(tools ...string) []config.Place {
+	var places []config.Place
+	for _, tool := range tools {
+		name := strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(tool)) + "_VERSION"
+		places = append(places, s.variables[name]...)
+	}
+	return places
+}
+
+func (s *scanner) variablesLike(pattern *regexp.Regexp) []config.Place {
+	var places []config.Place
+	for _, name := range slices.Sorted(maps.Keys(s.variables)) {
+		// A lower bound is meant to stay behind.
+		if pattern.MatchString(name) && !strings.Contains("_"+name, "_MIN") {
+			places = append(places, s.variables[name]...)
+		}
+	}
+	return places
+}
+
+// mentions returns a place for each file in which a version may follow the text.
+func (s *scanner) mentions(before string) []config.Place {
+	var places []config.Place
+	for _, file := range s.filesWith(before) {
+		places = append(places, config.Place{File: file, Text: before + config.Placeholder})
+	}
+	return places
+}
+
+func (s *scanner) filesWith(text string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.texts)), func(file string) bool {
+		return !strings.Contains(s.texts[file], text)
+	})
+}
+
+// goPlaces returns the places that choose the Go with which the project is built.
+func (s *scanner) goPlaces() []config.Place {
+	places := slices.Concat(s.variablesLike(goVariable), s.mentions("golang:"))
+	for _, file := range s.filesWith("go-version:") {
+		places = append(places, config.Place{File: file, Key: "jobs.*.steps.*.with.go-version"})
+	}
+	return comparingMinors(places)
+}
+
+// kubernetesPlaces returns the places that choose a release of Kubernetes: k8s.io modules, envtest and kind.
+func (s *scanner) kubernetesPlaces() []config.Place {
+	others := slices.Concat(s.variablesLike(kubernetesVariable), s.mentions("kindest/node:"))
+	return append(s.kubernetesModules(), comparingMinors(others)...)
+}
+
+// kubernetesModules names one k8s.io module of each go.mod, since the others move with it.
+// It prefers a direct requirement, which `go mod tidy` is least likely to remove.
+func (s *scanner) kubernetesModules() []config.Place {
+	var places []config.Place
+	for _, goMod := range s.goMods {
+		var best *requirement
+		for i, r := range goMod.requirements {
+			if isKubernetesModule(r.module) && (best == nil || best.indirect && !r.indirect) {
+				best = &goMod.requirements[i]
+			}
+		}
+		if best != nil {
+			places = append(places, moduleIn(goMod.name, best.module))
+		}
+	}
+	return places
+}
+
+func comparingMinors(places []config.Place) []config.Place {
+	for i := range places {
+		places[i].Compare = "minor"
+	}
+	return places
+}
+
+// moduleIn returns the place of a module in a go.mod, written as briefly as the config allows.
+func moduleIn(goMod, module string) config.Place {
+	if goMod == "go.mod" {
+		goMod = ""
+	}
+	return config.Place{GoMod: module, File: goMod}
+}
+
+// unpinned returns the versions at the places that are on no line which a pin already covers.
+func (p *pin) unpinned(places []config.Place) []site {
+	covered := map[string]bool{}
+	for _, name := range p.names() {
+		for _, place := range p.Config.Pins[name] {
+			for _, s := range p.sites(&place) {
+				covered[s.position()] = place.Vendor == ""
+			}
+		}
+	}
+	var sites []site
+	for i := range places {
+		for _, s := range p.sites(&places[i]) {
+			if s.problem == nil && len(s.version.Numbers) > 1 && !covered[s.position()] {
+				covered[s.position()], sites = true, append(sites, s)
+			}
+		}
+	}
+	return sites
+}
