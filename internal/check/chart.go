@@ -5,16 +5,11 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
-
-	chart3 "helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report/finding"
-	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 // subject is one chart with all its renders, or one entry of manifests.
@@ -25,7 +20,7 @@ type subject struct {
 	chart   *config.Chart
 	results []*render.Result
 	// source is nil for manifests, and where no Helm loads the chart; then only the render check runs.
-	source *helm3Source
+	source *chart.Chart
 }
 
 // subjects groups the renders by their chart.
@@ -38,7 +33,7 @@ func (p *Pass) subjects() []*subject {
 		}
 		last := all[len(all)-1]
 		if last.results = append(last.results, r); r.Source != nil && last.source == nil {
-			last.source = &helm3Source{r.Source.Files, sync.OnceValue(func() *chart3.Chart { return loadHelm3(r.Source) })()}
+			last.source = r.Source
 		}
 	}
 	return all
@@ -122,23 +117,4 @@ func about(o *render.Object, message, fix string, field ...string) finding.Findi
 	return finding.Finding{
 		File: o.File, Line: o.Line(field...), Subject: o.Name, Message: o.String() + " " + message, Fix: fix,
 	}
-}
-
-// helm3Source is the chart as unused.go still reads it.
-type helm3Source struct {
-	Files tree.Tree
-	Chart *chart3.Chart
-}
-
-func loadHelm3(c *chart.Chart) *chart3.Chart {
-	var files []*loader.BufferedFile
-	for name, file := range c.OwnFiles() {
-		files = append(files, &loader.BufferedFile{Name: name, Data: file.Data})
-	}
-	loaded, _ := loader.LoadFiles(files)
-	subcharts, _ := c.Subcharts()
-	for _, sub := range subcharts {
-		loaded.AddDependency(loadHelm3(sub))
-	}
-	return loaded
 }

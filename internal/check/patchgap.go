@@ -8,6 +8,9 @@ func patchGapCheck() Check {
 		Summary: "A patch may no longer do all that it did",
 		Help: "Upstream added something like what the patch changes everywhere else, or moved what it relies on. " +
 			"Make the edit if it is needed, and capture it into the patch.",
-		Run: notes(finding.PatchGap),
+		Run: func(p *Pass) []finding.Finding {
+			inRenders := inParallel(p.Moves, func(m Move) []finding.Finding { return p.effects(m).Gaps })
+			return append(notes(finding.PatchGap)(p), inRenders...)
+		},
 	}
 }

@@ -1,71 +1,78 @@
 package check
 
 import (
-	"io/fs"
-	"path"
 	"slices"
+	"strings"
 
-	"github.com/chartkit/chartkit/internal/chart/dependency"
-	"github.com/chartkit/chartkit/internal/check/impact"
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/check/override"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
-	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
 func staleOverrideCheck() Check {
 	return Check{
-		Name: finding.StaleOverride, Default: finding.Warning, Reads: Patches,
-		Summary: "The parent restates a default that upstream has changed",
-		Help: "An override that was harmless now holds the subchart back. " +
-			"Delete it to follow upstream, or update it.",
-		Run: func(p *Pass) (found []finding.Finding) {
-			for _, m := range p.Moves {
-				found = append(found, p.overrides(m).stale...)
-			}
-			return found
+		Name: finding.StaleOverride, Default: finding.Warning, Reads: TwoVersions,
+		Summary: "An override does nothing any more, or something else",
+		Help: "The chart changed under a value that the parent, a profile or a ci file sets. " +
+			"Move the value to the key that took its place, update it, or delete it to follow upstream.",
+		Run: func(p *Pass) []finding.Finding {
+			return inParallel(p.overrideChanges(), func(c *override.Change) []finding.Finding { return c.Stale(p.Context) })
 		},
 	}
 }
 
-// ValueChanges returns how the values of a moved chart changed, for the report.
+// ValueChanges returns how the defaults of a moved chart changed, for the report of a bump.
 func (p *Pass) ValueChanges(m Move) report.ValueChanges {
-	changes := impact.Chart{Old: m.Old.Tree, New: m.New.Tree}.Values()
-	changes.Orphaned = p.overrides(m).orphaned
+	for _, c := range p.overrideChanges() {
+		if changes, ok := c.Defaults(m.Entry.Path); ok {
+			return changes
+		}
+	}
+	old, oldErr := chart.New(m.Entry.Path, m.Old.Tree)
+	now, newErr := chart.New(m.Entry.Path, m.New.Tree)
+	if oldErr != nil || newErr != nil {
+		return report.ValueChanges{}
+	}
+	changes, _ := override.Compare(override.New(nil, old, nil, nil), override.New(nil, now, nil, nil)).Defaults(now.Dir)
 	return changes
 }
 
-type overrides struct {
-	stale    []finding.Finding
-	orphaned []string
+// MovedCharts returns the charts and subcharts whose version or defaults changed, for the report of compare.
+func (p *Pass) MovedCharts() (moves []report.Move) {
+	for _, c := range p.overrideChanges() {
+		moves = append(moves, c.Moves()...)
+	}
+	return moves
 }
 
-// overrides judges what the parent sets for a moved subchart.
-// A file that cannot be read is skipped here, since other checks report it.
-func (p *Pass) overrides(m Move) overrides {
-	return once(p.Snapshot, "overrides of "+m.Entry.Name, func() (all overrides) {
-		owner := p.Config.Parent(m.Entry)
-		if owner == nil {
-			return all
+// overrideChanges has an entry for each chart that loads on both sides.
+func (p *Pass) overrideChanges() []*override.Change {
+	return once(p.Snapshot, "override changes", func() (changes []*override.Change) {
+		olds := map[string]*subject{}
+		for _, s := range (&Pass{Snapshot: p.Before, Context: p.Context}).subjects() {
+			olds[s.chart.Path] = s
 		}
-		parent, err := dependency.Open(p.Files, owner.Path)
-		if err != nil {
-			return all
-		}
-		sub, _ := dependency.Identify(m.Entry.Path, m.New.Tree)
-		files := []string{path.Join(owner.Path, "values.yaml")}
-		for _, profile := range owner.Profiles {
-			files = append(files, profile.Values...)
-		}
-		for _, name := range files {
-			data, _ := fs.ReadFile(p.Files, name)
-			values, _ := yamlfile.Parse(name, data)
-			for _, entry := range parent.Named(sub.Name) {
-				stale, lost := impact.Chart{Old: m.Old.Tree, New: m.New.Tree}.Overrides(name, values, entry.Key())
-				all.stale, all.orphaned = append(all.stale, stale...), append(all.orphaned, lost...)
+		for _, s := range p.subjects() {
+			if old := olds[s.chart.Path]; old != nil && old.source != nil && s.source != nil {
+				changes = append(changes, override.Compare(old.overrides(), s.overrides()))
 			}
 		}
-		slices.Sort(all.orphaned)
-		all.orphaned = slices.Compact(all.orphaned)
-		return all
+		return changes
+	})
+}
+
+// overrides is shared by the checks of values.
+func (s *subject) overrides() *override.Overrides {
+	return once(s.pass.Snapshot, "overrides of "+s.chart.Path, func() *override.Overrides {
+		// The ci files that come with a vendored chart are upstream's tests, not the project's settings.
+		ci := slices.DeleteFunc(override.CIFiles(s.fsys, s.chart.Path), func(file string) bool {
+			return slices.ContainsFunc(s.cfg.Vendor, func(v config.Vendor) bool {
+				inTree, ok := strings.CutPrefix(file, v.Path+"/")
+				return ok && !v.Owns(inTree, false)
+			})
+		})
+		return override.New(s.fsys, s.source, s.results, ci)
 	})
 }

@@ -8,6 +8,7 @@ func All() []Check {
 		dataLossCheck(),
 		privilegeCheck(),
 		referenceCheck(),
+		patchIneffectiveCheck(),
 		patchGapCheck(),
 		patchExtendedCheck(),
 		patchResolvedCheck(),
@@ -28,6 +29,8 @@ func All() []Check {
 		crdSizeCheck(),
 		k8sModulesCheck(),
 		unusedValueCheck(),
+		subchartCheck(),
+		largeNumberCheck(),
 		removedAPICheck(),
 	}
 }

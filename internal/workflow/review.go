@@ -35,6 +35,7 @@ func (r *run) review(ctx context.Context, before *config.Config, moves []*move) 
 			}
 		}
 		moved := m.outcome()
+		r.keepIneffective(judge, all[i], &moved)
 		moved.Values = judge.ValueChanges(all[i])
 		r.report.Bump.Vendor = append(r.report.Bump.Vendor, moved)
 	}

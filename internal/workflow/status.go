@@ -11,7 +11,8 @@ import (
 	"github.com/chartkit/chartkit/internal/vendored"
 )
 
-// Status says, from the repository alone, how each named tree, or every one, stands.
+// Status reports the state of the named trees, or of all, from the repository alone.
+// For a named tree it also renders what each patch does.
 func Status(ctx context.Context, env project.Env, names []string) (*report.Report, error) {
 	return within(ctx, env, project.Read, func(r *run) error {
 		chosen, err := r.entries(names)
@@ -22,10 +23,18 @@ func Status(ctx context.Context, env project.Env, names []string) (*report.Repor
 		if err != nil {
 			return err
 		}
-		r.report.Status, err = each(chosen, func(v *config.Vendor) (report.Status, error) { return r.status(v, waiting) })
+		r.report.Status, err = each(chosen, func(v *config.Vendor) (report.Status, error) {
+			return r.status(v, waiting)
+		})
+		if err == nil && len(names) > 0 {
+			for i, v := range chosen {
+				r.report.Status[i].Effects = r.patchEffects(ctx, v)
+			}
+			err = ctx.Err()
+		}
 		for _, s := range r.report.Status {
 			next := map[string]string{
-				"conflict": fmt.Sprintf("settle the markers in %s/%s, then run `chartkit bump --continue`", workDir, s.Name),
+				"conflict": fmt.Sprintf("resolve the markers in %s/%s, then run `chartkit bump --continue`", workDir, s.Name),
 				"edited":   fmt.Sprintf("run `chartkit capture %s --patch TOPIC`", s.Name),
 				"missing":  "run `chartkit revendor`",
 				"stale":    "run `chartkit revendor`",
@@ -48,11 +57,13 @@ func (r *run) status(v *config.Vendor, waiting *plan) (report.Status, error) {
 	if err != nil {
 		return report.Status{}, err
 	}
-	s := report.Status{Name: v.Name, Version: v.Version, Path: v.Path, State: "clean", Patches: e.PatchNames(), Edited: e.Changed()}
-	if e.Accounted() {
+	s := report.Status{
+		Name: v.Name, Version: v.Version, Path: v.Path, State: "clean", Patches: e.PatchNames(), Edited: e.Changed(),
+	}
+	if e.PatchesMatchTree() {
 		s.Edited = nil // a git merge left only the lock behind
 	}
-	_, notRecalled := e.Recall()
+	_, notAsLocked := e.LockedState()
 	switch {
 	case waiting != nil && waiting.target(v.Name) != nil && waiting.target(v.Name).Work != "":
 		s.State = "conflict"
@@ -60,7 +71,7 @@ func (r *run) status(v *config.Vendor, waiting *plan) (report.Status, error) {
 		s.State = "missing"
 	case len(s.Edited) > 0:
 		s.State = "edited"
-	case notRecalled != nil || len(e.Drift(e.Locked)) > 0 || r.Lock.ConflictLine > 0:
+	case notAsLocked != nil || len(e.Drift(e.Locked)) > 0 || r.Lock.ConflictLine > 0:
 		s.State = "stale"
 	}
 	return s, nil

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/template"
 )
 
 var formatVerb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z]`)
@@ -25,7 +27,7 @@ func (r *runner) apply(function string, args []value) value {
 		}
 		return value{made}
 	case "concat":
-		return reordered(union(args...))
+		return withoutPositions(union(args...))
 	case "default", "coalesce", "and", "or":
 		return union(args...)
 	case "not", "empty", "all", "any", "eq", "ne", "len", "kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
@@ -36,7 +38,7 @@ func (r *runner) apply(function string, args []value) value {
 			return result
 		}
 	}
-	r.consume(union(args...))
+	r.useWhole(union(args...))
 	return unknown()
 }
 
@@ -72,13 +74,13 @@ func (r *runner) applyTo(function string, first value, rest []value) (value, boo
 	case function == "unset":
 		return first, true
 	case function == "compact", function == "rest":
-		return reordered(first), true
+		return withoutPositions(first), true
 	case function == "first":
 		return first.field("0"), true
 	case function == "last":
 		return first.field(wildcard), true
 	case function == "append", function == "prepend":
-		return union(reordered(first), listOf(union(rest...))), true
+		return union(withoutPositions(first), listOf(union(rest...))), true
 	case function == "required":
 		return union(rest...), true
 	case function == "ternary" && last == 1:
@@ -95,7 +97,7 @@ func (r *runner) applyTo(function string, first value, rest []value) (value, boo
 		r.tpl(first, rest[0])
 		return unknown(), true
 	case function == "print", function == "printf":
-		r.consume(union(first, union(rest...)))
+		r.useWhole(union(first, union(rest...)))
 		return printed(function, first, rest), true
 	}
 	return nil, false
@@ -107,8 +109,8 @@ func listOf(items value) value {
 	return value{made}
 }
 
-// reordered forgets where in the lists of v each item is.
-func reordered(v value) value {
+// withoutPositions forgets where in the lists of v each item is.
+func withoutPositions(v value) value {
 	var out, items value
 	for _, s := range v {
 		if s.kind == container {
@@ -123,7 +125,7 @@ func reordered(v value) value {
 func (r *runner) set(target, name, item value) {
 	for _, s := range target {
 		if s.fields == nil {
-			r.consume(item) // it can now be reached in ways that are not followed
+			r.useWhole(item) // it can now be reached in ways that are not followed
 			continue
 		}
 		for _, one := range name.texts() {
@@ -139,7 +141,7 @@ func (r *runner) set(target, name, item value) {
 func (r *runner) merge(target, sources value) value {
 	for _, s := range target {
 		if s.fields == nil {
-			r.consumeParts(sources)
+			r.useParts(sources)
 		} else {
 			s.merged = union(s.merged, sources)
 		}
@@ -150,22 +152,22 @@ func (r *runner) merge(target, sources value) value {
 // tpl runs the templates that the chart itself holds as data. Those in a user's
 // values cannot be known, so any part of the values that they are handed is in use.
 func (r *runner) tpl(source, dot value) {
-	r.consume(source)
-	r.consumeParts(dot)
+	r.useWhole(source)
+	r.useParts(dot)
 	candidates := r.embedded
 	for _, written := range source.texts() {
-		if trees, _ := parseAll("", []byte(written)); trees[""] != nil && strings.Contains(written, "{{") {
+		if trees, _ := template.Parse("", written); trees[""] != nil && strings.Contains(written, "{{") {
 			candidates = append(slices.Clip(candidates), trees[""])
 		}
 	}
-	before := r.guessing
-	r.guessing = true
+	before := r.dotAssumed
+	r.dotAssumed = true
 	for _, t := range candidates {
 		if r.running[t] == 0 {
 			r.execute(t, dot)
 		}
 	}
-	r.guessing = before
+	r.dotAssumed = before
 }
 
 // printed follows print and printf far enough to know the names of templates and keys.

@@ -3,25 +3,14 @@ package usage
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
 	"text/template/parse"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/chartkit/chartkit/internal/source/archive"
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/text/textfile"
-	"github.com/chartkit/chartkit/internal/text/yamlfile"
-	"github.com/chartkit/chartkit/pkg/tree"
-)
-
-// maxArchiveDepth ends the unpacking of archives within archives.
-const maxArchiveDepth = 8
-
-var (
-	templateFile = regexp.MustCompile(`^(charts/[^/]+/)*templates/`)
-	archiveFile  = regexp.MustCompile(`^(charts/[^/]+/)*charts/[^/]+\.tgz$`)
-	definition   = regexp.MustCompile(`\{\{-?\s*(define|block)\s`)
 )
 
 // library is the parsed templates that a chart can reach.
@@ -35,35 +24,49 @@ type library struct {
 }
 
 // load reports false if one of the chart's own templates does not parse.
-func load(chart tree.Tree, parents []tree.Tree) (*library, bool) {
+func load(c *chart.Chart) (*library, bool) {
 	lib := &library{named: map[string][]*parse.Tree{}}
-	for _, name := range chart.Paths() {
-		data := chart[name].Data
+	own := c.OwnFiles()
+	for _, name := range own.Paths() {
 		switch {
-		case strings.HasPrefix(name, "charts/"):
-			lib.borrow(name, data, 0)
 		case strings.HasPrefix(name, "templates/"):
-			if !lib.addOwn(name, data) {
+			if !lib.addTemplate(name, own[name].Data) {
 				return nil, false
 			}
-		case name == "values.yaml":
-			if root, err := yamlfile.Parse(name, data); err == nil {
+		case name == chart.ValuesFile:
+			if bytes.Contains(own[name].Data, []byte("{{")) {
+				root, _ := c.ParseYAML(name)
 				lib.embedStrings(root)
 			}
 		case !strings.HasPrefix(name, "README.md") && !strings.HasPrefix(name, "ci/"):
-			lib.embed(textfile.Decode(data))
+			lib.embed(textfile.Decode(own[name].Data))
 		}
 	}
-	for _, parent := range parents {
-		for _, name := range parent.Paths() {
-			lib.borrow(name, parent[name].Data, 0)
-		}
+	for _, other := range helperCharts(c) {
+		lib.addDefines(other)
 	}
 	return lib, true
 }
 
-func (l *library) addOwn(file string, data []byte) bool {
-	trees, ok := parseAll("/"+file, textfile.Decode(data))
+// helperCharts returns the charts whose named templates c is likely to call: its subcharts, its parents
+// and their library charts. Reading every sibling would take quadratic time. That is safe, because
+// whatever is passed to an unknown template counts as used.
+func helperCharts(c *chart.Chart) []*chart.Chart {
+	charts := c.All()[1:]
+	for parent := c.Parent; parent != nil; parent = parent.Parent {
+		charts = append(charts, parent)
+		siblings, _ := parent.Subcharts()
+		for _, sibling := range siblings {
+			if sibling.Library && sibling != c {
+				charts = append(charts, sibling.All()...)
+			}
+		}
+	}
+	return charts
+}
+
+func (l *library) addTemplate(file string, data []byte) bool {
+	trees, err := template.Parse("/"+file, string(textfile.Decode(data)))
 	for name, parsed := range trees {
 		l.named[name] = append(l.named[name], parsed)
 		if name != "/"+file {
@@ -72,32 +75,32 @@ func (l *library) addOwn(file string, data []byte) bool {
 			l.rendered = append(l.rendered, parsed)
 		}
 	}
-	return ok
+	return err == nil
 }
 
-// borrow takes the named templates from a file of another chart.
-func (l *library) borrow(file string, data []byte, depth int) {
-	switch {
-	case templateFile.MatchString(file) && defines(data):
-		trees, _ := parseAll("", textfile.Decode(data))
+// addDefines adds the named templates of another chart.
+func (l *library) addDefines(c *chart.Chart) {
+	for _, file := range c.Files.Paths() {
+		data := c.Files[file].Data
+		if !strings.HasPrefix(file, "templates/") {
+			continue
+		}
+		text := string(textfile.Decode(data))
+		if len(template.Scan(text).Defines()) == 0 {
+			continue
+		}
+		trees, _ := template.Parse("", text)
 		delete(trees, "")
 		for name, parsed := range trees {
 			l.named[name] = append(l.named[name], parsed)
 		}
-	case archiveFile.MatchString(file) && depth < maxArchiveDepth:
-		// Without the archive its templates are unknown, and what they are given counts as used.
-		files, _ := archive.Unpack(data)
-		for _, name := range files.Paths() {
-			l.borrow(name, files[name].Data, depth+1)
-		}
 	}
 }
 
-func defines(data []byte) bool {
-	return bytes.Contains(data, []byte("{{")) && definition.Match(data)
-}
-
 func (l *library) embedStrings(node *yaml.Node) {
+	if node == nil {
+		return
+	}
 	l.embed([]byte(node.Value))
 	for _, child := range node.Content {
 		l.embedStrings(child)
@@ -106,16 +109,8 @@ func (l *library) embedStrings(node *yaml.Node) {
 
 func (l *library) embed(text []byte) {
 	if bytes.Contains(text, []byte("{{")) {
-		if trees, _ := parseAll("", text); trees[""] != nil {
+		if trees, _ := template.Parse("", string(text)); trees[""] != nil {
 			l.embedded = append(l.embedded, trees[""])
 		}
 	}
-}
-
-func parseAll(name string, text []byte) (map[string]*parse.Tree, bool) {
-	trees := map[string]*parse.Tree{}
-	parser := parse.New(name)
-	parser.Mode = parse.SkipFuncCheck
-	_, err := parser.Parse(string(text), "", "", trees)
-	return trees, err == nil
 }

@@ -22,8 +22,8 @@ type runner struct {
 	done    map[call]bool
 	called  map[*parse.Tree]bool
 	running map[*parse.Tree]int
-	// guessing is set while the dot is only assumed to be the chart's context.
-	guessing bool
+	// dotAssumed is set while the dot is only assumed to be the chart's context.
+	dotAssumed bool
 }
 
 type call struct {
@@ -45,12 +45,15 @@ type variable struct {
 
 // run records below root what lib reads, and reports whether it got to the end.
 func run(lib *library, root *key) bool {
-	r := &runner{library: lib, root: root, done: map[call]bool{}, called: map[*parse.Tree]bool{}, running: map[*parse.Tree]int{}}
+	r := &runner{
+		library: lib, root: root,
+		done: map[call]bool{}, called: map[*parse.Tree]bool{}, running: map[*parse.Tree]int{},
+	}
 	for _, file := range lib.rendered {
 		r.execute(file, value{newContext(root)})
 	}
 	// Another chart, or a template in a user's values, may call the remaining helpers.
-	r.guessing = true
+	r.dotAssumed = true
 	slices.SortStableFunc(lib.helpers, func(a, b *parse.Tree) int { return cmp.Compare(a.Name, b.Name) })
 	for _, helper := range lib.helpers {
 		if !r.called[helper] && len(lib.rendered) > 0 {
@@ -66,7 +69,7 @@ func (r *runner) execute(t *parse.Tree, dot value) {
 		return
 	}
 	if r.running[t] == maxRecursion {
-		r.consume(dot)
+		r.useWhole(dot)
 		return
 	}
 	r.done[this], r.called[t] = true, true
@@ -88,7 +91,7 @@ func (r *runner) include(name, dot value) {
 			}
 		}
 		if len(trees) == 0 {
-			r.consume(dot)
+			r.useWhole(dot)
 		}
 		for _, t := range trees {
 			r.execute(t, dot)
@@ -96,10 +99,10 @@ func (r *runner) include(name, dot value) {
 	}
 }
 
-// consume marks all values in v as used whole.
-func (r *runner) consume(v value) {
+// useWhole marks all values in v as used whole.
+func (r *runner) useWhole(v value) {
 	v.each(func(s *symbol) {
-		if s.key != nil && (s.kind == values || !r.guessing) {
+		if s.key != nil && (s.kind == values || !r.dotAssumed) {
 			s.key.whole = true
 		}
 	})
@@ -116,7 +119,7 @@ func (r *runner) list(list *parse.ListNode, s scope) {
 		switch node := node.(type) {
 		case *parse.ActionNode:
 			if result := r.declare(node.Pipe, &s); len(node.Pipe.Decl) == 0 {
-				r.consume(result)
+				r.useWhole(result)
 			}
 		case *parse.TemplateNode:
 			r.include(literal(node.Name), r.declare(node.Pipe, &s))
@@ -175,14 +178,14 @@ func (r *runner) declare(pipe *parse.PipeNode, s *scope) value {
 		target := s.lookup(name.Ident[0])
 		target.value = union(target.value, result)
 		if s.inLoop {
-			r.consumeParts(result) // the next round may read it further up
+			r.useParts(result) // the next iteration may read the variable above this line
 		}
 	}
 	return result
 }
 
-// consumeParts is consume for all but a whole context or a whole .Values.
-func (r *runner) consumeParts(v value) {
+// useParts is like useWhole, but leaves out a whole context and the whole of .Values.
+func (r *runner) useParts(v value) {
 	v.each(func(s *symbol) {
 		if s.kind == values && s.key != r.root {
 			s.key.whole = true
@@ -218,7 +221,7 @@ func (r *runner) pipe(pipe *parse.PipeNode, s *scope) value {
 			continue
 		}
 		result = r.operand(command.Args[0], s)
-		r.consume(union(args...)) // a method, such as .Files.Get
+		r.useWhole(union(args...)) // a method, such as .Files.Get
 	}
 	return result
 }
@@ -250,7 +253,7 @@ func (r *runner) chain(v value, names []string) value {
 		switch name {
 		case "AsMap": // these are methods of Helm's Values
 		case "Table", "PathValue", "YAML":
-			r.consume(v)
+			r.useWhole(v)
 		default:
 			v = v.field(name)
 		}

@@ -1,10 +1,11 @@
 // Package usage finds out which values keys a chart's templates read.
 //
-// It runs the parse trees on symbols in place of values, and takes every branch.
+// It walks every branch of the parsed templates, and tracks which part of the values each
+// expression stands for.
 //
 // Invariants:
-//   - When unsure, a key is in use: a map that reaches the output or a function
-//     that is not understood is used whole, and so is all of a chart that does not parse.
+//   - When unsure, a key counts as used. A map is used whole if it is printed or passed to an unknown
+//     function. All values are used if a template does not parse.
 //   - Only this chart's reads count. What a subchart reads of the values under its
 //     name or under global is found by scanning the subchart.
 package usage
@@ -13,6 +14,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -38,16 +40,24 @@ func (k *key) child(name string) *key {
 	return k.below[name]
 }
 
-// Scan reads the templates of chart, whose paths start at the chart's folder.
-// Named templates are also looked up in its subcharts and in parents, the
-// charts around it, since Helm shares them all.
-func Scan(chart tree.Tree, parents ...tree.Tree) *Usage {
+// Of reads the templates of c. Since Helm shares named templates among all charts,
+// they are also looked up in its subcharts and parents.
+func Of(c *chart.Chart) *Usage {
 	root := &key{}
-	lib, ok := load(chart, parents)
+	lib, ok := load(c)
 	if !ok || !run(lib, root) {
 		root.whole = true
 	}
 	return &Usage{root}
+}
+
+// Scan is [Of] for the chart that consists of files.
+func Scan(files tree.Tree) *Usage {
+	c, err := chart.New(".", files)
+	if err != nil {
+		return &Usage{&key{whole: true}}
+	}
+	return Of(c)
 }
 
 // Uses reports whether the key at path is read, is on the way to a key that is
@@ -62,20 +72,20 @@ func (u *Usage) Uses(path []string) bool {
 func (u *Usage) Keys(path []string) (names []string, open bool) {
 	reached, open := u.find(path)
 	for _, k := range reached {
-		open = open || u.opaque(k) || k.below[wildcard] != nil
+		open = open || u.takesAnyKey(k) || k.below[wildcard] != nil
 		names = slices.AppendSeq(names, maps.Keys(k.below))
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == wildcard }), open
 }
 
-// find returns the keys that path matches, or that one above it is used whole.
+// find returns the keys that path matches. Whole is true if a key above path is used whole.
 func (u *Usage) find(path []string) (reached []*key, whole bool) {
 	reached = []*key{u.root}
 	for _, name := range path {
 		var next []*key
 		for _, k := range reached {
-			if u.opaque(k) {
+			if u.takesAnyKey(k) {
 				return nil, true
 			}
 			next = append(next, k.below[name], k.below[wildcard])
@@ -85,8 +95,8 @@ func (u *Usage) find(path []string) (reached []*key, whole bool) {
 	return reached, false
 }
 
-// opaque also holds for a key that is only tested, since any content makes it true.
-// The root is there even if no template reads it.
-func (u *Usage) opaque(k *key) bool {
+// takesAnyKey reports whether every key below k is in use. That includes a map that is only
+// tested with if, since any entry makes it true.
+func (u *Usage) takesAnyKey(k *key) bool {
 	return k.whole || len(k.below) == 0 && k != u.root
 }

@@ -6,17 +6,27 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/chart/usage"
 	"github.com/chartkit/chartkit/internal/source/archive"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
-func chart(files ...string) tree.Tree {
-	t := tree.Tree{}
+func treeOf(files ...string) tree.Tree {
+	t := tree.Tree{"Chart.yaml": {Data: []byte("{name: app, version: 1.0.0}")}}
 	for pair := range slices.Chunk(files, 2) {
 		t[pair[0]] = tree.File{Data: []byte(pair[1])}
 	}
 	return t
+}
+
+func chartOf(t *testing.T, files ...string) *chart.Chart {
+	t.Helper()
+	c, err := chart.New("app", treeOf(files...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
 }
 
 // expect takes dotted paths; one that starts with ! must be unused.
@@ -70,35 +80,40 @@ func TestReads(t *testing.T) {
 		{`{{ tpl "{{ .Values.a }}" . }}`, "a !z"},
 		{`{{ .Values.a }}{{ if }}`, "z"},
 	} {
-		t.Run(c[0], func(t *testing.T) { expect(t, usage.Scan(chart("templates/x.yaml", c[0])), c[1]) })
+		t.Run(c[0], func(t *testing.T) { expect(t, usage.Of(chartOf(t, "templates/x.yaml", c[0])), c[1]) })
 	}
 }
 
 func TestTplRunsDefaultsAndFiles(t *testing.T) {
-	files := chart("values.yaml", `host: "{{ .Values.domain }}"`, "files/x.conf", "{{ .Values.conf.level }}")
-	files["templates/x.yaml"] = tree.File{Data: []byte(`{{ .Values.host }}`)}
-	expect(t, usage.Scan(files), "host !domain !conf")
-	files["templates/x.yaml"] = tree.File{Data: []byte(`{{ tpl .Values.host . }}`)}
-	expect(t, usage.Scan(files), "host domain conf.level !conf.z")
+	with := func(template string) *usage.Usage {
+		return usage.Of(chartOf(t, "values.yaml", `host: "{{ .Values.domain }}"`,
+			"files/x.conf", "{{ .Values.conf.level }}", "templates/x.yaml", template))
+	}
+	expect(t, with(`{{ .Values.host }}`), "host !domain !conf")
+	expect(t, with(`{{ tpl .Values.host . }}`), "host domain conf.level !conf.z")
 }
 
 func TestHelpersOfOtherCharts(t *testing.T) {
-	packed, err := archive.Pack(chart("Chart.yaml", "name: p", "templates/_p.tpl", `{{ define "p" }}{{ .Values.p }}{{ end }}`))
+	packed, err := archive.Pack(treeOf("Chart.yaml", "{name: p, version: 1.0.0}",
+		"templates/_p.tpl", `{{ define "p" }}{{ .Values.p }}{{ end }}`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := chart(
-		"templates/x.yaml", `{{ include "lib" . }}{{ include "p" . }}{{ include "up" . }}{{ include (print $.Template.BasePath "/_y.tpl") . }}`,
-		"templates/_y.tpl", `{{ .Values.y }}`,
-		"charts/lib/templates/_l.tpl", `{{ define "lib" }}{{ .Values.lib }}{{ end }}`,
-		"charts/lib/templates/own.yaml", `{{ .Values.theirs }}`,
-		"charts/p-1.0.0.tgz", string(packed))
-	parent := chart("templates/_h.tpl", `{{ define "up" }}{{ .Values.up }}{{ end }}`)
-	expect(t, usage.Scan(files, parent), "lib p up y !theirs")
+	parent := chartOf(t,
+		"templates/_h.tpl", `{{ define "up" }}{{ .Values.up }}{{ end }}`,
+		"charts/sub/Chart.yaml", "{name: sub, version: 1.0.0}",
+		"charts/sub/templates/x.yaml", `{{ include "lib" . }}{{ include "p" . }}{{ include "up" . }}`+
+			`{{ include (print $.Template.BasePath "/_y.tpl") . }}`,
+		"charts/sub/templates/_y.tpl", `{{ .Values.y }}`,
+		"charts/sub/charts/lib/Chart.yaml", "{name: lib, version: 1.0.0}",
+		"charts/sub/charts/lib/templates/_l.tpl", `{{ define "lib" }}{{ .Values.lib }}{{ end }}`,
+		"charts/sub/charts/lib/templates/own.yaml", `{{ .Values.theirs }}`,
+		"charts/sub/charts/p-1.0.0.tgz", string(packed))
+	expect(t, usage.Of(parent.All()[1]), "lib p up y !theirs")
 }
 
 func TestKeys(t *testing.T) {
-	u := usage.Scan(chart("templates/x.yaml", `{{ .Values.a.y }}{{ .Values.a.x }}{{ index .Values.b .Values.a.x }}{{ toYaml .Values.c }}`))
+	u := usage.Of(chartOf(t, "templates/x.yaml", `{{ .Values.a.y }}{{ .Values.a.x }}{{ index .Values.b .Values.a.x }}{{ toYaml .Values.c }}`))
 	for path, want := range map[string]string{"a": "[x y] false", "b": "[] true", "c": "[] true", "c.d": "[] true", "z": "[] false"} {
 		if got := fmt.Sprint(u.Keys(strings.Split(path, "."))); got != want {
 			t.Errorf("Keys(%s) = %s, want %s", path, got, want)
@@ -112,5 +127,5 @@ func TestHelpersThatFanOutEnd(t *testing.T) {
 		fmt.Fprintf(&text, `{{ define "h%d" }}{{ include "h%d" .a }}{{ include "h%[2]d" .b }}{{ end }}`, i, i+1)
 	}
 	text.WriteString(`{{ include "h0" .Values }}`)
-	expect(t, usage.Scan(chart("templates/x.yaml", text.String())), "a.b.a b.b.b")
+	expect(t, usage.Of(chartOf(t, "templates/x.yaml", text.String())), "a.b.a b.b.b")
 }

@@ -1,0 +1,152 @@
+package effect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/compare"
+	"github.com/chartkit/chartkit/internal/render/rbac"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/pkg/patch"
+)
+
+// The states of a patch, from the least to the most that is known to depend on it. The words are a public contract.
+const (
+	stateUnknown     = "unknown"
+	stateNone        = "none"
+	stateNeeded      = "needed"
+	stateConditional = "conditional"
+	stateEffective   = "effective"
+)
+
+// maxChanges is how many changes of one patch are listed.
+const maxChanges = 20
+
+// Describe returns what each patch of a tree does. It takes the tree once for each chart that holds it, and
+// keeps the strongest answer. A tree that no chart holds has no Renders.
+func Describe(ctx context.Context, hosts ...Tree) []report.PatchEffect {
+	order := []string{stateUnknown, stateNone, stateNeeded, stateConditional, stateEffective}
+	all := make([]report.PatchEffect, len(hosts[0].Series))
+	for _, t := range hosts {
+		for i, e := range describe(ctx, t) {
+			if slices.Index(order, e.State) > slices.Index(order, all[i].State) {
+				all[i] = e
+				all[i].Name, all[i].Files = t.Series[i].Name(), t.Series[i].Paths()
+			}
+		}
+	}
+	return all
+}
+
+func describe(ctx context.Context, t Tree) []report.PatchEffect {
+	unknown := func(why string) []report.PatchEffect {
+		return slices.Repeat([]report.PatchEffect{{State: stateUnknown, Note: "its effect is not known: " + why}}, len(t.Series))
+	}
+	if len(t.Renders) == 0 {
+		return unknown("the tree is no chart that loads, and no listed chart holds it")
+	}
+	s := newStage(t)
+	trials := s.profileTrials()
+	var renders []*render.Result
+	for _, trial := range trials {
+		renders = append(renders, s.patched().render(ctx, trial))
+	}
+	base := slices.IndexFunc(renders, func(r *render.Result) bool { return r.Err == nil })
+	if base < 0 {
+		return unknown(renders[0].Err.Error())
+	}
+	trials = append(trials, tryGroups(group(s.unmet(s.patchedPlaces(), renders)), func(g []place) (*trial, bool) {
+		trial := s.trial(trials[base], renders[base], g)
+		return trial, s.patched().render(ctx, trial).Err == nil
+	})...)
+	effects := make([]report.PatchEffect, len(t.Series))
+	for i := range t.Series {
+		effects[i] = s.describePatch(ctx, i, trials)
+	}
+	return effects
+}
+
+func (s *stage) describePatch(ctx context.Context, i int, trials []*trial) report.PatchEffect {
+	with, without := s.patched(), s.variantWithout(i)
+	if without == nil { // later patches edit its lines, so it is judged before they apply
+		before, _ := s.Series[:i].Apply(s.Pristine)
+		after, _ := s.Series[:i+1].Apply(s.Pristine)
+		with, without = s.variant(s.prepare(after)), s.variant(s.prepare(before))
+	}
+	e := report.PatchEffect{State: stateNone, Note: "changes no object, whichever of the conditions around its lines are on"}
+	if !canReachObjects(s.Series[i]) {
+		e.Note = "changes no object; it edits no template and no values"
+	}
+	seen, objects := map[string]bool{}, map[string]bool{}
+	for _, t := range trials {
+		old, now := without.render(ctx, t), with.render(ctx, t)
+		switch {
+		case now.Err != nil && e.State == stateNone:
+			e.State, e.Note = stateUnknown, "changes no object in the renders that work, but one fails: "+now.Err.Error()
+		case now.Err == nil && old.Err != nil && (e.State == stateNone || e.State == stateUnknown):
+			e.State, e.Note = stateNeeded, "the chart does not render without it"
+		}
+		if old.Err != nil || now.Err != nil {
+			continue
+		}
+		for _, c := range compare.Results(ctx, old, now).Changes() {
+			object := c.Object().String()
+			for _, line := range describeChange(c) {
+				// A field is listed once, with the values of the first trial that changes it.
+				field, _, _ := strings.Cut(line, ": ")
+				if !seen[object+field] {
+					e.Changes = append(e.Changes, object+": "+line+t.context(s.patchedPlaces(), c.Object().File))
+				}
+				seen[object+field], objects[object] = true, true
+			}
+			if t.isProfile {
+				e.State = stateEffective
+			} else if e.State != stateEffective {
+				e.State = stateConditional
+			}
+		}
+	}
+	if len(objects) > 0 {
+		e.Note = "changes " + report.Count(len(objects), "object")
+	}
+	if e.State == stateConditional {
+		e.Note += ", but only with values that no profile has"
+	}
+	if extra := len(e.Changes) - maxChanges; extra > 0 {
+		e.Changes = append(e.Changes[:maxChanges], fmt.Sprintf("and %d more", extra))
+	}
+	return e
+}
+
+func canReachObjects(p *patch.Patch) bool {
+	return slices.ContainsFunc(p.Paths(), func(name string) bool {
+		return isTemplate(name) && !isNotes(name) || isStatic(name) || strings.HasSuffix(name, "values.yaml")
+	})
+}
+
+// describeChange returns a line for each thing that happens to an object.
+func describeChange(c *compare.Change) (lines []string) {
+	switch {
+	case c.Old == nil:
+		return []string{"added"}
+	case c.New == nil:
+		return []string{"removed"}
+	case rbac.IsRole(c.New):
+		gained, lost := rbac.Diff(c.Old, c.New)
+		for _, permission := range gained {
+			lines = append(lines, "gains "+permission)
+		}
+		for _, permission := range lost {
+			lines = append(lines, "loses "+permission)
+		}
+	}
+	for _, f := range c.Fields {
+		if !rbac.IsRole(c.New) || !f.Under("rules") {
+			lines = append(lines, f.String())
+		}
+	}
+	return lines
+}

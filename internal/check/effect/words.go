@@ -1,0 +1,110 @@
+package effect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+	"github.com/chartkit/chartkit/internal/text/versions"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+var word = regexp.MustCompile(`[A-Za-z]+|\d+(\.\d+)*`)
+
+func wordsOf(texts ...string) []string {
+	return word.FindAllString(strings.ToLower(strings.Join(texts, " ")), -1)
+}
+
+// wordSet holds words in lower case.
+type wordSet map[string]bool
+
+func (set wordSet) add(texts ...string) {
+	for _, w := range wordsOf(texts...) {
+		set[w] = true
+	}
+}
+
+func (set wordSet) hasAll(words []string) bool {
+	return !slices.ContainsFunc(words, func(w string) bool { return !set[w] })
+}
+
+// changedLines returns the lines that differ between two trees, without comments, in the files that can reach an object.
+func changedLines(before, after tree.Tree) (removed, added []string) {
+	for _, name := range tree.Changed(before, after) {
+		if strings.HasSuffix(name, ".md") {
+			continue
+		}
+		a, b := diff.Split(before[name].Data), diff.Split(after[name].Data)
+		for _, e := range diff.Lines(a, b) {
+			removed, added = append(removed, a[e.A0:e.A1]...), append(added, b[e.B0:e.B1]...)
+		}
+		if strings.HasSuffix(name, "/"+chart.MetadataFile) { // of its lines, only this one is rendered
+			isOther := func(line string) bool { return slices.Contains(b, line) && !strings.HasPrefix(line, "appVersion") }
+			added = slices.DeleteFunc(added, isOther)
+		}
+	}
+	isComment := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
+	return slices.DeleteFunc(removed, isComment), slices.DeleteFunc(added, isComment)
+}
+
+// vocabulary tells whose text a rendered field is. A patch that turns a feature on makes upstream's lines
+// appear, and upstream is free to change those.
+type vocabulary struct {
+	// oldPatches and newPatches are the words of the lines that each series adds.
+	oldPatches, newPatches wordSet
+	// kinds are those of the objects that the old series adds or deletes.
+	kinds map[string]bool
+	// upstream returns the words of upstream's new lines.
+	upstream func() wordSet
+}
+
+func newVocabulary(before, after *stage) *vocabulary {
+	v := &vocabulary{oldPatches: wordSet{}, newPatches: wordSet{}, kinds: map[string]bool{}}
+	removed, added := changedLines(before.withoutPatches, before.withPatches)
+	v.oldPatches.add(added...)
+	for _, match := range kindLine.FindAllStringSubmatch(strings.Join(slices.Concat(removed, added), ""), -1) {
+		v.kinds[match[1]] = true
+	}
+	_, added = changedLines(after.withoutPatches, after.withPatches)
+	v.newPatches.add(added...)
+	v.upstream = sync.OnceValue(func() wordSet {
+		_, lines := changedLines(before.withoutPatches, after.withoutPatches)
+		set := wordSet{}
+		set.add(lines...)
+		set.add(string(after.Pristine[chart.MetadataFile].Data))
+		return set
+	})
+	return v
+}
+
+// patchWords returns the words of a value that the patches wrote, and that none of the other texts has.
+// A version counts only if the new patches still hold it, since a bump moves versions along.
+func (v *vocabulary) patchWords(value string, others ...string) []string {
+	sample := wordsOf(sampleText)
+	return slices.DeleteFunc(minus(wordsOf(value), wordsOf(others...)), func(w string) bool {
+		return w == "true" || w == "false" || !v.oldPatches[w] && !slices.Contains(sample, w) || versions.Has(w) && !v.newPatches[w]
+	})
+}
+
+// nameWords returns the words that name a field: those of its last step, or of the step before a generic one.
+func nameWords(f *field) []string {
+	for _, step := range slices.Backward(f.path) {
+		if _, name, isItem := fieldpath.Filter(step); isItem {
+			return wordsOf(name)
+		} else if !slices.Contains([]string{fieldpath.Any, "name", "value", "verbs"}, step) {
+			return wordsOf(step)
+		}
+	}
+	return nil
+}
+
+// wrote reports whether a set of words names the field, or has all that the value adds to the field.
+func (set wordSet) wrote(e edit, value string) bool {
+	added := minus(wordsOf(value), wordsOf(e.removed...))
+	isPlain := len(added) == 1 && slices.Contains([]string{"true", "false", "0", "1"}, added[0])
+	return set.hasAll(nameWords(e.field)) || len(added) > 0 && !isPlain && set.hasAll(added)
+}

@@ -1,0 +1,82 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/check/effect"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/vendored"
+)
+
+const patchIneffective = "patch-ineffective"
+
+func patchIneffectiveCheck() Check {
+	return Check{
+		Name: patchIneffective, Default: finding.Warning, Reads: Patches,
+		Summary: "A patch applies, and no longer does what it did",
+		Help: "Before the bump, the patch changed this field or object in a render. Now it does not, or not in the " +
+			"same way. Make the edit where upstream now needs it, and capture it into the patch.",
+		Run: func(p *Pass) []finding.Finding {
+			return inParallel(p.Moves, func(m Move) []finding.Finding { return p.effects(m).Ineffective })
+		},
+	}
+}
+
+// IsIneffective reports whether a patch of the move has lost an effect.
+func (p *Pass) IsIneffective(m Move, patch string) bool {
+	return p.Config.Enabled(patchIneffective) &&
+		slices.ContainsFunc(p.effects(m).Ineffective, func(f finding.Finding) bool { return f.Subject == patch })
+}
+
+// effects compares what the patches of a move do, in every chart that holds the tree.
+func (p *Pass) effects(m Move) effect.Findings {
+	return once(p.Snapshot, "effects of "+m.Entry.Name, func() (all effect.Findings) {
+		if len(m.Old.Series) == 0 {
+			return all
+		}
+		var resolved []string
+		for _, note := range m.Notes {
+			if note.Check == finding.PatchResolved {
+				resolved = append(resolved, note.Subject)
+			}
+		}
+		olds := (&Pass{Snapshot: p.Before, Context: p.Context}).hosts(m.Entry, m.Old)
+		for _, now := range p.hosts(m.Entry, m.New) {
+			isSameChart := func(old effect.Tree) bool { return old.Renders[0].Chart.Path == now.Renders[0].Chart.Path }
+			if at := slices.IndexFunc(olds, isSameChart); at >= 0 {
+				found := effect.Compare(p.Context, olds[at], now, resolved)
+				all.Ineffective, all.Gaps = append(all.Ineffective, found.Ineffective...), append(all.Gaps, found.Gaps...)
+			}
+		}
+		// Each bump writes that patch anew.
+		all.Ineffective = slices.DeleteFunc(all.Ineffective, func(f finding.Finding) bool {
+			return f.Subject == vendored.SubchartsPatch
+		})
+		return all
+	})
+}
+
+// PatchEffects returns what each patch of a tree does to the charts that hold it.
+func (p *Pass) PatchEffects(entry *config.Vendor, state *vendored.State) []report.PatchEffect {
+	return effect.Describe(p.Context, append(p.hosts(entry, state), effectTree(entry, state))...)
+}
+
+// hosts returns the tree once for each chart that holds it, or is it.
+func (p *Pass) hosts(entry *config.Vendor, state *vendored.State) (trees []effect.Tree) {
+	overlaps := func(c *chart.Chart) bool { return config.Within(entry.Path, c.Dir) || config.Within(c.Dir, entry.Path) }
+	for _, s := range p.subjects() {
+		if s.source != nil && slices.ContainsFunc(s.source.All(), overlaps) {
+			t := effectTree(entry, state)
+			t.Renders = s.results
+			trees = append(trees, t)
+		}
+	}
+	return trees
+}
+
+func effectTree(entry *config.Vendor, state *vendored.State) effect.Tree {
+	return effect.Tree{Name: entry.Name, Dir: entry.Path, Pristine: state.Pristine, Patched: state.Tree, Series: state.Series}
+}
