@@ -46,6 +46,7 @@ With two chart folders or archives, it needs no chartkit.yaml.`,
 	flags.StringVar(&pair.KubeVersion, "kube-version", "", "render for this `VERSION` of Kubernetes")
 	flags.StringVar(&pair.Release, "release", "", "the release's `NAME`")
 	flags.StringVarP(&pair.Namespace, "namespace", "n", "", "the release's `NAMESPACE`")
+	helmFlag(c, &pair.Helm)
 	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
 		if since != "" {
 			return workflow.Compare(ctx, env, workflow.CompareOptions{Since: since, Charts: args, Helm: pair.Helm})
