@@ -1,7 +1,11 @@
 package check
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/chartkit/chartkit/internal/pins"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
@@ -11,17 +15,42 @@ func pinCheck() Check {
 		Name: finding.Pin, Default: finding.Error, Reads: Files,
 		Summary: "Every place of a pin holds the same version",
 		Help:    "One place of a pin was moved without the others. `chartkit bump NAME VERSION` moves them all.",
-		Run: func(p *Pass) []finding.Finding {
-			// The whole config says which files are vendored; only the pins are narrowed.
-			cfg := *p.Project.Config
-			cfg.Pins = p.Config.Pins
-			places := pins.Project{FS: p.Files, Config: &cfg, Unrendered: true}
-			if cfg.PinsImages() {
-				places = WithImages(places, p.Renders())
-			}
-			return places.Check()
-		},
+		Run:     (*Pass).checkPins,
 	}
+}
+
+// checkPins checks the pins that the command answers for, and those whose image its charts render.
+func (p *Pass) checkPins() []finding.Finding {
+	// Pins are read with the whole config, which says what is vendored.
+	whole := pins.Project{FS: p.Files, Config: p.Project.Config, Unrendered: true}
+	names := slices.Sorted(maps.Keys(p.Config.Pins))
+	if !whole.Config.PinsImages() {
+		return whole.Check(names...)
+	}
+	now, before := WithImages(whole, p.Renders()), whole
+	if p.Before != nil {
+		before = WithImages(whole, p.Before.Renders())
+	}
+	names = slices.Concat(names, now.WithRenderedImage(), before.WithRenderedImage())
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	if now.Unrendered {
+		now.Images = nil // the render check speaks first
+	} else if now.LacksImage(names...) {
+		now = WithImages(whole, slices.Concat(p.Renders(), p.renderOtherCharts()))
+	}
+	return append(now.Check(names...), now.KeptDigests(before.Images, names...)...)
+}
+
+// renderOtherCharts renders the charts and manifests that the command does not answer for.
+func (p *Pass) renderOtherCharts() []*render.Result {
+	others := *p.Project.Config
+	others.Charts = slices.DeleteFunc(slices.Clone(others.Charts), func(c config.Chart) bool {
+		return slices.ContainsFunc(p.Config.Charts, func(done config.Chart) bool { return done.Path == c.Path })
+	})
+	others.Manifests = slices.DeleteFunc(slices.Clone(others.Manifests), func(m config.Manifests) bool {
+		return slices.ContainsFunc(p.Config.Manifests, func(done config.Manifests) bool { return done.Path == m.Path })
+	})
+	return p.Renderer.All(p.Context, p.Files, &others)
 }
 
 // WithImages tells the pins which images the renders hold.
@@ -29,7 +58,8 @@ func WithImages(p pins.Project, rendered []*render.Result) pins.Project {
 	p.Unrendered = anyFailed(rendered)
 	for _, image := range render.Images(rendered) {
 		p.Images = append(p.Images, pins.Image{
-			Repository: image.Repository, Tag: image.Tag, File: image.File, Line: image.Line, Profile: image.Profile,
+			Repository: image.Repository, Tag: image.Tag, Digest: image.Digest,
+			File: image.File, Line: image.Line, Profile: image.Profile,
 		})
 	}
 	return p

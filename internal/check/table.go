@@ -14,6 +14,7 @@ func All() []Check {
 		patchResolvedCheck(),
 		patchAbsorbedCheck(),
 		staleOverrideCheck(),
+		deprecatedChartCheck(),
 		vendorCheck(),
 		dependencyCheck(),
 		schemaCheck(),

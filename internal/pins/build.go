@@ -196,6 +196,11 @@ func (m *goModule) built() token {
 	return built
 }
 
+// statesVersionOf reports whether the module's version stands in the go.mod itself.
+func (b *build) statesVersionOf(m *goModule) bool {
+	return m.tree == nil && m.built().file == b.goMod.name
+}
+
 // isForeign reports whether a fork, or a folder that is not vendored, replaces the module.
 func (m *goModule) isForeign() bool {
 	return m.replace != nil && m.replace.target != m.path && m.tree == nil

@@ -3,7 +3,6 @@ package pins
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -12,10 +11,10 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
-// Check is the pin check.
-func (p Project) Check() []finding.Finding {
+// Check compares the places of each named pin.
+func (p Project) Check(names ...string) []finding.Finding {
 	var findings []finding.Finding
-	for _, name := range p.names() {
+	for _, name := range names {
 		findings = append(findings, p.pin(name, p.Config.Pins[name]).check()...)
 	}
 	return findings
@@ -108,22 +107,6 @@ func (p *pin) fixFor(s *site, version string) string {
 		return "write the version " + version + " and its digest there by hand"
 	}
 	return fmt.Sprintf("run `chartkit bump %s %s`", p.name, version)
-}
-
-// HasImage reports whether an image of the project's Images is a place of the pin.
-func (p Project) HasImage(pin string) bool {
-	return slices.ContainsFunc(p.Config.Pins[pin], p.isRendered)
-}
-
-// LacksImage reports whether an image place of some pin matches none of the project's Images.
-func (p Project) LacksImage() bool {
-	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(p.Config.Pins))...), func(place config.Place) bool {
-		return place.Image != "" && !p.isRendered(place)
-	})
-}
-
-func (p Project) isRendered(place config.Place) bool {
-	return place.Image != "" && slices.ContainsFunc(p.Images, func(i Image) bool { return namesImage(place.Image, i.Repository) })
 }
 
 // table shows every place and its value.

@@ -11,7 +11,7 @@ import (
 
 func TestAFindingShowsEveryPlace(t *testing.T) {
 	content := with(goMod("require example.com/queue v1.2.3"), "Dockerfile", "FROM x\nARG V=1.2.0\n")
-	findings := project(t, content, "gomod: example.com/queue", "vendor: queue", "file: Dockerfile, arg: V").Check()
+	findings := project(t, content, "gomod: example.com/queue", "vendor: queue", "file: Dockerfile, arg: V").Check("p")
 	if got, want := said(findings), "Dockerfile:2: pin p: V is 1.2.0, but example.com/queue is v1.2.3 in go.mod:2; run `chartkit bump p 1.2.3`\n"; got != want {
 		t.Fatalf("got %q, want %q", got, want)
 	}
@@ -51,7 +51,7 @@ func TestCheckAgainstAVendorEntry(t *testing.T) {
 		"a bare commit":         {goMod("require example.com/a v0.0.0-20250102030405-0123456789ab"), "gomod: example.com/a", "go.mod:2: "},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := said(project(t, c.files, "vendor: queue", c.place).Check()); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			if got := said(project(t, c.files, "vendor: queue", c.place).Check("p")); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -70,10 +70,10 @@ func TestCheckImages(t *testing.T) {
 	} {
 		p := project(t, nil, "vendor: queue", "image: '"+c.place+"'")
 		p.Images = []pins.Image{{Repository: c.repository, Tag: c.tag, File: "t.yaml", Line: 4, Profile: "ha"}}
-		if got := said(p.Check()); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+		if got := said(p.Check("p")); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%v: got %q", c, got)
 		}
-		if p.Unrendered = true; len(p.Check()) > 0 {
+		if p.Images, p.Unrendered = nil, true; len(p.Check("p")) > 0 {
 			t.Errorf("%v: a finding without a render", c)
 		}
 	}
@@ -81,7 +81,7 @@ func TestCheckImages(t *testing.T) {
 
 func TestExactPlacesAgreeBehindAMinorReference(t *testing.T) {
 	p := project(t, files{"f": "A=1.2\nB=1.2.4"}, "file: f, arg: A, compare: minor", "vendor: queue", "file: f, arg: B")
-	if got := said(p.Check()); !strings.HasPrefix(got, "f:2: pin p: B is 1.2.4, but vendor queue is 1.2.3") {
+	if got := said(p.Check("p")); !strings.HasPrefix(got, "f:2: pin p: B is 1.2.4, but vendor queue is 1.2.3") {
 		t.Errorf("got %q", got)
 	}
 	if got, err := p.Reference("p"); got != "1.2.3" {
@@ -147,7 +147,7 @@ func TestProposeNeedsANameAndAVersion(t *testing.T) {
 	if p.Config.Pins = p.ProposePins().Pins; !reflect.DeepEqual(p.Config.Pins, want) {
 		t.Fatalf("got  %+v\nwant %+v", p.Config.Pins, want)
 	}
-	if findings, more := p.Check(), p.ProposePins().Pins; len(findings)+len(more) > 0 {
+	if findings, more := p.Check("queue", "tool", "go", "kubernetes"), p.ProposePins().Pins; len(findings)+len(more) > 0 {
 		t.Errorf("once adopted: %s%+v", said(findings), more)
 	}
 }

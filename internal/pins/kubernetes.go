@@ -116,10 +116,15 @@ func checkModules(b *build) []finding.Finding {
 	var findings []finding.Finding
 	report := func(m *goModule, message, fix string) {
 		built := m.built()
-		findings = append(findings, finding.Finding{
+		f := finding.Finding{
 			Check: finding.K8sModules, File: built.file, Line: built.line, Subject: m.path, Fix: fix,
 			Message: fmt.Sprintf("%s %s %s %s is %s", m.path, built.text, message, newest.path, newest.built().text),
-		})
+		}
+		// A project that made this check an error before it read go.work and vendored trees keeps passing.
+		if !b.statesVersionOf(m) || !b.statesVersionOf(newest) {
+			f.Severity = finding.Warning
+		}
+		findings = append(findings, f)
 	}
 	for _, m := range family {
 		if m.minor() != newest.minor() {

@@ -16,7 +16,7 @@ import (
 )
 
 // Move returns the new content of every file that changes when the pin moves
-// to versions.Version, and what is left to do or to look at, such as `go mod tidy`. It leaves
+// to version, and what is left to do or to look at, such as `go mod tidy`. It leaves
 // vendor places to [Project.VendorRequests], and image places to the next render.
 func (p Project) Move(name, version string) (map[string][]byte, []finding.Finding, error) {
 	pin, err := p.lookUp(name)

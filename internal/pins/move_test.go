@@ -117,7 +117,7 @@ func TestMoveChangesOnlyTheVersion(t *testing.T) {
 					t.Errorf("notes lack %q:\n%s", c.note, said(notes))
 				}
 				apply(p, changed)
-				if findings := p.Check(); len(findings) > 0 {
+				if findings := p.Check("p"); len(findings) > 0 {
 					t.Errorf("after the move:\n%s", said(findings))
 				}
 				if again, _, err := p.Move("p", c.to); len(again) > 0 || err != nil {
@@ -210,13 +210,13 @@ func FuzzMove(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, kind uint8, content, to string) {
 		p := project(t, files{"f": content}, places[int(kind)%len(places)])
-		p.Check()
+		p.Check("p")
 		changed, _, err := p.Move("p", to)
 		if err != nil {
 			return
 		}
 		apply(p, changed)
-		if findings := p.Check(); len(findings) > 0 {
+		if findings := p.Check("p"); len(findings) > 0 {
 			t.Fatalf("%q fails:\n%s", changed, said(findings))
 		}
 		if again, _, err := p.Move("p", to); len(again) > 0 || err != nil {

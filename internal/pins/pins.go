@@ -20,19 +20,12 @@ import (
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
-// Image is one image in a render. File and Line are those of its template.
-type Image struct {
-	Repository, Tag, File string
-	Line                  int
-	Profile               string
-}
-
 // Project is all that places are read from.
 type Project struct {
 	FS     fs.FS
 	Config *config.Config
 	Images []Image
-	// Unrendered says that Images is incomplete, so nothing is said of image places.
+	// Unrendered says that Images is incomplete, so an image place that matches nothing does not fail.
 	Unrendered bool
 }
 

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report/finding"
-	"github.com/chartkit/chartkit/internal/text/suggest"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
@@ -90,7 +88,7 @@ func (p *pin) allSites() []site {
 	return sites
 }
 
-// sites returns at least one site, unless the place is an image and nothing was rendered.
+// sites returns at least one site, unless the place is an image whose render may be missing.
 func (p *pin) sites(place *config.Place) []site {
 	switch {
 	case place.Vendor != "":
@@ -147,52 +145,4 @@ func (p *pin) fileSites(place *config.Place, file string) ([]site, error) {
 		return p.argSites(place, file, text), nil
 	}
 	return p.textSites(place, file, text), nil
-}
-
-func (p *pin) imageSites(place *config.Place) []site {
-	if p.Unrendered {
-		return nil
-	}
-	var sites []site
-	var others []string
-	seen := map[Image]bool{}
-	for _, image := range p.Images {
-		same := Image{Repository: image.Repository, Tag: image.Tag, File: image.File}
-		if !namesImage(place.Image, image.Repository) {
-			others = append(others, image.Repository, path.Base(image.Repository))
-		} else if !seen[same] {
-			seen[same] = true
-			sites = append(sites, imageSite(place, image))
-		}
-	}
-	if len(sites) > 0 {
-		return sites
-	}
-	fix := "name a repository that `chartkit images` lists, or add a profile that renders this one"
-	if _, near := suggest.Nearest(place.Image, others); near {
-		fix = suggest.Hint(place.Image, others)
-	}
-	return []site{p.atConfig(place, label(place)+" is in no render", fix)}
-}
-
-func imageSite(place *config.Place, image Image) site {
-	s := valueSite(place, image.File, image.Line, image.Tag)
-	if s.label = "image " + image.Repository; image.Profile != "" {
-		s.label += " (profile " + image.Profile + ")"
-	}
-	if s.written == "" {
-		s.problem = s.refuse(s.label+" has no tag", "give it one; a digest may follow it")
-	}
-	return s
-}
-
-// namesImage matches a whole repository or its last segments, and knows Docker Hub's short names.
-func namesImage(name, repository string) bool {
-	host, _, hasHost := strings.Cut(repository, "/")
-	if !hasHost {
-		repository = "docker.io/library/" + repository
-	} else if !strings.ContainsAny(host, ".:") && host != "localhost" {
-		repository = "docker.io/" + repository
-	}
-	return strings.HasSuffix("/"+repository, "/"+name)
 }

@@ -52,7 +52,7 @@ func (p Project) VendorRequests(name, version string) (map[string]string, error)
 }
 
 // Following is the reverse: it maps each pin that has to move, when a vendor entry
-// moves to versions.Version, to the pin's new version.
+// moves to version, to the pin's new version.
 func (p Project) Following(vendor, version string) (map[string]string, error) {
 	moves := map[string]string{}
 	for _, name := range p.names() {

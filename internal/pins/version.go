@@ -30,6 +30,12 @@ func (p *pin) comparableTo(v, other versions.Version) versions.Version {
 	return v
 }
 
+// IsSame reports whether two texts are one version to the named pin.
+func (p Project) IsSame(name, a, b string) bool {
+	other := versions.Parse(b)
+	return p.pin(name, p.Config.Pins[name]).comparableTo(versions.Parse(a), other).Text == other.Text
+}
+
 // agree reports whether s holds want. Only minors count if s or the caller says so.
 func (p *pin) agree(s *site, want versions.Version, minor bool) bool {
 	have := s.version

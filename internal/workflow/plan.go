@@ -73,7 +73,7 @@ func (r *run) moveVendor(ctx context.Context, p *plan, name, version string) err
 	return nil
 }
 
-// movePin plans a version for a pin, and for the entries among its places.
+// movePin plans a version for a pin, for the entries among its places, and for the pins that must move with it.
 func (r *run) movePin(ctx context.Context, p *plan, pin, version string) error {
 	if _, planned := p.Pins[pin]; planned {
 		return nil
@@ -95,6 +95,11 @@ func (r *run) movePin(ctx context.Context, p *plan, pin, version string) error {
 			err = r.moveVendor(ctx, p, name, spelled)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	for _, other := range r.pins().MovesWith(pin) {
+		if err := r.movePin(ctx, p, other, version); err != nil {
 			return err
 		}
 	}

@@ -86,6 +86,9 @@ func (r *run) request(ctx context.Context, p *plan, name, version string) (err e
 	if version == "" {
 		return r.follow(ctx, p, name)
 	}
+	if planned, ok := p.Pins[name]; ok && v == nil && versions.IsExact(version) && !r.pins().IsSame(name, planned, version) {
+		return fmt.Errorf("the pin %s would move to both %s and %s; ask for one version", name, planned, version)
+	}
 	if v == nil && !versions.IsExact(version) {
 		i := slices.IndexFunc(r.Config.Pins[name], func(place config.Place) bool { return place.Vendor != "" })
 		if i < 0 {
