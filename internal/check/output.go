@@ -11,7 +11,7 @@ import (
 
 func outputCheck() Check {
 	return Check{
-		Name: "output", Default: finding.Error, Reads: Renders,
+		Name: finding.Output, Default: finding.Error, Reads: Renders,
 		Summary: "Install files are up to date",
 		Help: "The file that `output:` names differs from what its profile or manifests give, " +
 			"so users would install something else than was checked. Run `chartkit generate`.",

@@ -166,6 +166,7 @@ func (r *run) writeCapture(ctx context.Context, m *move, uncaptured []string) er
 			return err
 		}
 	}
+	r.refreshOutputs(ctx)
 	return r.conclude(ctx)
 }
 

@@ -39,6 +39,7 @@ func (r *run) finish(ctx context.Context, p *plan, moves []*move, dryRun bool) e
 	if err := r.regenerate(p.Force); err != nil {
 		return err
 	}
+	r.refreshOutputs(ctx)
 	r.report.Changed = r.changes()
 	if r.report.Bump != nil {
 		if err := r.review(ctx, before.Config, moves); err != nil {

@@ -55,6 +55,7 @@ func Remove(ctx context.Context, env project.Env, name string, force bool) (*rep
 		if err := r.regenerate(force); err != nil {
 			return err
 		}
+		r.refreshOutputs(ctx)
 		return r.conclude(ctx)
 	})
 }

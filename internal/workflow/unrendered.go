@@ -76,6 +76,7 @@ func (r *run) reviewAlone(pass *check.Pass) {
 		if f.Severity == finding.Error {
 			f.Severity = finding.Warning
 		}
+		f.Message += " (" + pass.Config.Charts[0].Path + " with its default values)"
 		r.found(f)
 	}
 	pass.Describe(r.report.Bump)

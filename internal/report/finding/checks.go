@@ -7,6 +7,7 @@ const (
 	Schema        = "schema"
 	Docs          = "docs"
 	CRDs          = "crds"
+	Output        = "output"
 	Values        = "values"
 	Render        = "render"
 	Pin           = "pin"

@@ -1,0 +1,36 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+)
+
+// writeOutputs plans the install files of the charts and manifests in scope. It fails where one cannot be made.
+func (r *run) writeOutputs(ctx context.Context) error {
+	var errs []error
+	for _, result := range new(render.Renderer).Outputs(ctx, r.Files, r.scope.of(r.Config)) {
+		data, err := result.InstallFile(ctx)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		old, _ := r.Files.ReadFile(result.Output()) // a missing one is written
+		r.writeGenerated(result.Output(), textfile.Like(data, old))
+	}
+	return errors.Join(errs...)
+}
+
+// refreshOutputs is writeOutputs for a command with another job, which a chart that does not render must not
+// block: that command may be the way to repair it. A bump reports the cause through its checks.
+func (r *run) refreshOutputs(ctx context.Context) {
+	if err := r.writeOutputs(ctx); err != nil && r.report.Bump == nil {
+		for _, f := range finding.FromError(finding.Output, "", "", err) {
+			f.Severity, f.Message = finding.Warning, "an install file was left as it is: "+f.Message
+			r.found(f)
+		}
+	}
+}
