@@ -35,9 +35,9 @@ func docsCheck() Check {
 // generated makes a run function that returns one check's share of [staleFiles].
 func generated(name string) func(*Pass) []finding.Finding {
 	return func(p *Pass) []finding.Finding {
-		found := inParallel(p.Config.OwnCharts(), func(chart *config.Chart) []finding.Finding {
+		found := inParallel(generate.Charts(p.Config), func(chart config.Chart) []finding.Finding {
 			return once(p.Snapshot, "generated in "+chart.Path, func() []finding.Finding {
-				return staleFiles(p.Files, chart)
+				return staleFiles(p.Files, &chart)
 			})
 		})
 		return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Check != name })

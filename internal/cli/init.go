@@ -1,20 +1,42 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/workflow"
 )
 
 func (a *app) initialise() *cobra.Command {
-	return a.runs(&cobra.Command{
+	var opts workflow.InitOptions
+	c := &cobra.Command{
 		Use:   "init [CHART...]",
 		Short: "Write chartkit.yaml for existing charts, and vendor their dependencies",
 		Long: `Init adopts the named chart folders, or all that it finds. It vendors their dependencies,
 keeps hand edits of unpacked subcharts as a patch, and proposes pins where versions already
-agree. A hand-written README or schema is left alone. Run it again to adopt more.`,
-		Example: `  chartkit init
+agree. It renders each chart before and after, and refuses to change a render.
+
+A hand-written README or schema is left alone, and so is a file:// dependency inside the
+repository. A chart gets its first schema only if it is named or is the only one. Where there
+is no chart, init lists the kustomization. Run it again to adopt more.`,
+		Example: `  chartkit init --dry-run
+  chartkit init
   chartkit init deploy/chart`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-	}, workflow.Init)
+	}
+	adoptFlags(c, &opts.AdoptOptions)
+	c.Flags().BoolVar(&opts.Declare, "declare", false, "give undeclared subcharts an entry in Chart.yaml")
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		opts.Charts = args
+		return workflow.Init(ctx, env, opts)
+	})
+}
+
+// adoptFlags adds the flags that init and add share.
+func adoptFlags(c *cobra.Command, opts *workflow.AdoptOptions) {
+	c.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show the plan, and write nothing")
+	c.Flags().BoolVar(&opts.Force, "force", false, "go on if a render changes, or a dependency cannot be fetched")
 }

@@ -77,7 +77,7 @@ func Chart(fsys fs.FS, chart *config.Chart) Result {
 }
 
 func docsOn(fsys fs.FS, chart *config.Chart) bool {
-	if chart.Docs.Line != 0 {
+	if chart.Docs.Line != 0 || chart.Docs.Off {
 		return !chart.Docs.Off
 	}
 	_, err := fs.Stat(fsys, path.Join(chart.Path, docs.TemplateName))

@@ -1,158 +1,328 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart"
-	"github.com/chartkit/chartkit/internal/chart/dependency"
+	"github.com/chartkit/chartkit/internal/generate"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
-	"github.com/chartkit/chartkit/internal/text/yamlfile"
-	"github.com/chartkit/chartkit/pkg/schema"
+	"github.com/chartkit/chartkit/internal/text/versions"
+	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 // AddOptions describe a new vendor entry. Paths are as the user typed them.
 type AddOptions struct {
+	AdoptOptions
 	Name, Source, Version string
 	Chart, Ref            string
 	// To is the parent chart. Without one, Path is the tree's folder.
-	To, Path string
+	To, Path       string
+	Patches, Stamp string
+	Exclude, Own   []string
 }
 
-// Add vendors a new upstream, as a subchart or on its own.
+// Add vendors a new upstream, as a subchart or on its own. A copy that is there already is adopted as it is.
 func Add(ctx context.Context, env project.Env, opts AddOptions) (*report.Report, error) {
-	return within(ctx, env, project.Create, func(r *run) (err error) {
-		if r.Config.Entry(opts.Name) != nil {
-			return fmt.Errorf("%s is vendored already; run `chartkit bump %[1]s %s`, or choose another name", opts.Name, opts.Version)
-		}
-		if !config.IsName(opts.Name) {
-			return fmt.Errorf("%q cannot be a name; use letters, digits, dots, dashes and underscores", opts.Name)
-		}
-		v := config.Vendor{Name: opts.Name, Source: opts.Source, Chart: opts.Chart, Ref: opts.Ref, Path: r.Relative(opts.Path)}
-		if local := r.Relative(v.Source); !strings.Contains(v.Source, "://") && (filepath.IsLocal(local) || !filepath.IsAbs(v.Source)) {
-			v.Source = local
-		}
-		if v.Version, err = r.Sources.Resolve(ctx, &v, opts.Version); err != nil {
+	return within(ctx, env, project.Create, func(r *run) error {
+		a := newAdoption(r, opts.AdoptOptions)
+		v, err := a.newEntry(ctx, opts)
+		if err != nil {
 			return inFlags(err)
 		}
+		var parent *chart.Chart
 		if opts.To != "" {
-			if v.Path, err = r.declare(ctx, &v, r.Relative(opts.To)); err != nil {
+			if parent, err = a.loadParent(ctx, r.Relative(opts.To)); err != nil {
 				return err
 			}
 		}
-		if err := r.EditConfig(func(e *config.Editor) error { return e.AddVendor(v) }); err != nil {
+		built, err := a.place(ctx, &v, parent)
+		if err != nil {
+			return inFlags(err)
+		}
+		if err := a.refuseOtherRelease(ctx, opts, built, parent != nil); err != nil {
 			return err
 		}
-		if err := r.adopt(ctx, []string{v.Name}); err != nil {
+		if err := a.add(ctx, v, built, parent); err != nil {
 			return err
 		}
-		if err := r.proposePins(ctx, v.Name); err != nil {
+		a.scope = around(a.Config, a.charts, a.newEntries)
+		if err := a.completePlan(ctx); err != nil {
 			return err
 		}
-		return r.conclude(ctx)
+		if err := a.proposePins(a.renderer.All(ctx, a.Files, a.scope.of(a.Config)), v.Name); err != nil {
+			return err
+		}
+		return a.finish(ctx)
 	})
 }
 
-// inFlags words a source's error for an entry that is on the command line, and not yet in the config.
+// newEntry returns the entry that the options describe, with an exact version.
+func (a *adoption) newEntry(ctx context.Context, opts AddOptions) (v config.Vendor, err error) {
+	if a.Config.Entry(opts.Name) != nil {
+		return v, fmt.Errorf("%s is vendored already; run `chartkit bump %[1]s %s`, or choose another name",
+			opts.Name, finding.ShellWord(opts.Version))
+	}
+	if !config.IsName(opts.Name) {
+		return v, fmt.Errorf("%q cannot be a name; use letters, digits, dots, dashes and underscores", opts.Name)
+	}
+	v = config.Vendor{
+		Name: opts.Name, Source: opts.Source, Chart: opts.Chart, Ref: opts.Ref, Path: a.Relative(opts.Path),
+		Exclude: opts.Exclude, Stamp: opts.Stamp, Own: opts.Own,
+	}
+	isPath := !strings.Contains(v.Source, "://") && !strings.HasPrefix(v.Source, "git@")
+	if local := a.Relative(v.Source); isPath && (filepath.IsLocal(local) || !filepath.IsAbs(v.Source)) {
+		v.Source = local
+	}
+	if opts.Patches != "" {
+		if v.Patches = a.Relative(opts.Patches); !a.Files.Exists(v.Patches) {
+			a.report.Say("there are no patches in %s yet", v.Patches)
+		}
+	}
+	v.Version, err = a.Sources.Resolve(ctx, &v, opts.Version)
+	return v, err
+}
+
+// inFlags words an error for an entry that is on the command line, and not yet in the config.
 func inFlags(err error) error {
 	if p, ok := errors.AsType[*finding.Problem](err); ok && p.File == config.FileName {
-		return &finding.Problem{Cause: p.Cause, Fix: strings.NewReplacer("`chart:`", "--chart", "`ref:`", "--ref").Replace(p.Fix)}
+		flags := strings.NewReplacer("`chart:`", "--chart", "`ref:`", "--ref", "its exclude or stamp", "--exclude or --stamp")
+		return &finding.Problem{Cause: p.Cause, Fix: flags.Replace(p.Fix)}
 	}
 	return err
 }
 
-// declare makes v a subchart of the chart in dir, and returns the folder for it.
-func (r *run) declare(ctx context.Context, v *config.Vendor, dir string) (string, error) {
-	if err := r.listChart(dir); err != nil {
-		return "", err
+// loadParent returns the chart that gets a subchart, and lists it unless it is the subchart of a listed one.
+func (a *adoption) loadParent(ctx context.Context, dir string) (*chart.Chart, error) {
+	if !a.Files.Exists(path.Join(dir, chart.MetadataFile)) {
+		return nil, noChart(dir)
 	}
-	upstream, err := r.Sources.Fetch(ctx, v, v.Version, "")
+	parent, err := chart.Load(a.Files, dir)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	sub, err := chart.Identify(upstream.Source, upstream.Tree)
-	if err != nil {
-		return "", err
+	if a.charts = a.chartsAround(dir); a.Config.Owner(dir) != nil && len(a.charts) > 0 {
+		return parent, nil
 	}
-	folder := path.Join(dir, "charts", sub.Name)
-	if owner := r.Config.Owner(folder); owner != nil || !config.IsName(sub.Name) {
-		return "", occupied(v, owner, sub, dir)
-	}
-	parent, err := chart.Load(r.Files, dir)
-	if err != nil || len(parent.Named(sub.Name)) > 0 {
-		return folder, err
-	}
-	entry := dependency.Entry{Name: sub.Name, Version: sub.Version}
-	if v.Name != sub.Name {
-		entry.Alias = v.Name
-	}
-	if !sub.Library && acceptsEnabled(upstream.Tree) {
-		entry.Condition = v.Name + ".enabled"
-		if err := r.enable(dir, v.Name); err != nil {
-			return "", err
+	return parent, a.listChart(ctx, parent, true)
+}
+
+// chartsAround returns the listed charts that have dir among their subcharts, at any depth.
+func (a *adoption) chartsAround(dir string) (dirs []string) {
+	for _, c := range a.Config.Charts {
+		if config.Within(dir, path.Join(c.Path, chart.SubchartsDir)) {
+			dirs = append(dirs, c.Path)
 		}
 	}
-	edited, err := dependency.Edit(parent, func(entries *dependency.Editor) error { return entries.Add(entry) })
+	return dirs
+}
+
+// place finds the strip level of the entry's patches and, for a subchart, its folder. It returns the built tree.
+func (a *adoption) place(ctx context.Context, v *config.Vendor, parent *chart.Chart) (*move, error) {
+	upstream, err := a.Sources.Fetch(ctx, v, v.Version, "")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	r.Files.WriteFile(parent.Path(parent.DependenciesFile), edited)
-	r.report.Say("declared %s in %s; its values go below the key %s", sub.Name, parent.Path(parent.DependenciesFile), v.Name)
-	return folder, nil
+	if parent != nil {
+		sub, err := chart.Identify(upstream.Source, upstream.Tree)
+		if err != nil {
+			return nil, err
+		}
+		if v.Path, err = a.folderFor(v, parent, sub.Name); err != nil {
+			return nil, err
+		}
+	}
+	if err := a.findStrip(v, upstream.Tree); err != nil {
+		return nil, err
+	}
+	built, err := a.buildTree(ctx, *v)
+	if err != nil || parent == nil {
+		return built, err
+	}
+	// A patch may rename the chart, and Helm wants a subchart's folder to have its name.
+	sub, err := chart.Identify(v.Path, built.next.Tree)
+	if err == nil {
+		v.Path, err = a.folderFor(v, parent, sub.Name)
+	}
+	if err == nil && v.Path != built.entry.Path {
+		built, err = a.buildTree(ctx, *v)
+	}
+	if owner := a.Config.Owner(v.Path); err == nil && owner != nil && owner.Path == v.Path {
+		err = occupied(v, owner, sub, parent.Dir)
+	}
+	return built, err
+}
+
+// folderFor returns the folder for a subchart of that name. A copy that was renamed by hand has the entry's name.
+func (a *adoption) folderFor(v *config.Vendor, parent *chart.Chart, name string) (string, error) {
+	if !config.IsName(name) {
+		return "", fmt.Errorf("the chart's name %q cannot name a folder; vendor it with --path", name)
+	}
+	renamed := subchartDir(parent, v.Name)
+	if parent.Find(chart.Dependency{Name: name}) == nil && a.Files.Exists(renamed) {
+		return renamed, nil
+	}
+	return subchartDir(parent, name), nil
 }
 
 func occupied(v, owner *config.Vendor, sub chart.Metadata, dir string) error {
-	switch {
-	case owner == nil:
-		return fmt.Errorf("the chart's name %q cannot name a folder; vendor it with --path", sub.Name)
-	case config.Within(dir, owner.Path):
-		return fmt.Errorf("%s is the vendored tree of %s, which changes through its patches alone; name one of your own charts", dir, owner.Name)
-	case owner.Version == v.Version:
-		return fmt.Errorf("%s already has this chart, vendored as %s; for a second instance, repeat its entry in Chart.yaml with `alias: %s`", dir, owner.Name, v.Name)
+	if owner.Version == v.Version {
+		return fmt.Errorf("%s already has this chart, vendored as %s; for a second instance, "+
+			"repeat its entry in Chart.yaml with `alias: %s`", dir, owner.Name, v.Name)
 	}
-	return fmt.Errorf("%s already has %s at %s, and Helm would mix the named templates of two versions; keep one, and run `chartkit bump %s %s` to move it", dir, sub.Name, owner.Version, owner.Name, v.Version)
+	return fmt.Errorf("%s already has %s at %s, and Helm would mix the named templates of two versions; "+
+		"keep one, and run `chartkit bump %s %s` to move it", dir, sub.Name, owner.Version, owner.Name, v.Version)
 }
 
-// acceptsEnabled reports whether a chart's own schema lets its parent pass the key of a condition.
-func acceptsEnabled(chart tree.Tree) bool {
-	file, ok := chart["values.schema.json"]
-	if !ok {
-		return true
+// findStrip sets the entry's strip level to the one at which its patches fit upstream.
+func (a *adoption) findStrip(v *config.Vendor, upstream tree.Tree) error {
+	files, err := a.Files.ReadTree(cmp.Or(v.Patches, path.Join("patches", v.Name)))
+	var patches [][]byte
+	for _, name := range files.Paths() {
+		patches = append(patches, files[name].Data)
 	}
-	validator, err := schema.Compile(file.Data)
-	return err == nil && len(validator.Validate(map[string]any{"enabled": true})) <= len(validator.Validate(map[string]any{}))
+	if strip := patch.FindStrip(patches, upstream, v.Path); strip != 1 {
+		v.Strip = &strip
+		a.report.Say("the patches of %s have paths for `patch -p%d`, so the entry has `strip: %[2]d`", v.Name, strip)
+	}
+	return err
 }
 
-// enable gives the parent's values a switch for a subchart, unless they have its key.
-func (r *run) enable(dir, key string) error {
-	return r.editValues(dir, func(values *yamlfile.Editor) error {
-		if yamlfile.Get(values.Root(), key) != nil {
-			return nil
+// refuseOtherRelease fails if the folder seems to hold another release of upstream, since a patch made from it would
+// undo upstream's own changes. A fork has a version of its own, so for a fork the content decides.
+func (a *adoption) refuseOtherRelease(ctx context.Context, opts AddOptions, built *move, isSubchart bool) error {
+	e := built.entry
+	found, unreadable := chart.Identify(e.Path, e.Tree)
+	wanted, notChart := chart.Identify(e.Path, built.base.Tree)
+	// People give a chart that they have edited a suffix.
+	suffix, same := strings.CutPrefix(versions.Bare(found.Version), versions.Bare(wanted.Version))
+	if a.Force || unreadable != nil || notChart != nil || same && (suffix == "" || strings.IndexAny(suffix, "-+") == 0) {
+		return nil
+	}
+	problem := &finding.Problem{
+		File:  path.Join(e.Path, chart.MetadataFile),
+		Cause: fmt.Sprintf("the tree is at version %s, not %s", found.Version, wanted.Version),
+	}
+	other := *e.Vendor
+	other.Version = ""
+	if version, err := a.Sources.Resolve(ctx, &other, found.Version); err == nil {
+		release, err := e.Fetch(ctx, version)
+		if err == nil && len(tree.Changed(e.Tree, release.Pristine)) < len(tree.Changed(e.Tree, built.base.Pristine)) {
+			problem.Fix = fmt.Sprintf("run `%s`, and bump it afterwards; if it is a fork of %s all the same, pass --force",
+				opts.command(version), e.Version)
+			return problem
 		}
-		return values.Add(values.Root(), key, map[string]bool{"enabled": true}, "\n-- Values of the "+key+" subchart.")
-	})
+	}
+	if !isSubchart {
+		return nil
+	}
+	problem.Fix = fmt.Sprintf("name the version that it was made from; if that is %s, run `%s --force`",
+		e.Version, opts.command(e.Version))
+	return problem
 }
 
-func (r *run) editValues(dir string, edit func(*yamlfile.Editor) error) error {
-	name := path.Join(dir, "values.yaml")
-	old, _ := r.Files.ReadFile(name) // a chart need not have values
-	values, err := yamlfile.Edit(name, old)
+// command returns the command line for these options with another version.
+func (o AddOptions) command(version string) string {
+	words := []string{"chartkit add", o.Name, finding.ShellWord(o.Source), version}
+	flags := map[string][]string{
+		"to": {o.To}, "path": {o.Path}, "chart": {o.Chart}, "ref": {o.Ref}, "patches": {o.Patches}, "stamp": {o.Stamp},
+		"exclude": o.Exclude, "own": o.Own,
+	}
+	for _, flag := range slices.Sorted(maps.Keys(flags)) {
+		for _, value := range flags[flag] {
+			if value != "" {
+				words = append(words, "--"+flag, finding.ShellWord(value))
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// add plans the entry, its tree, its place in the parent, and the dependencies that upstream does not bundle.
+func (a *adoption) add(ctx context.Context, v config.Vendor, built *move, parent *chart.Chart) error {
+	present, _ := chart.Load(a.Files, v.Path) // nil unless a chart is there already
+	wasThere := present != nil
+	if parent == nil {
+		a.charts = a.chartsAround(v.Path)
+		v.Own = a.withGenerated(v.Own, v.Path)
+	} else {
+		sub, _ := chart.Identify(v.Path, built.next.Tree) // place has checked it
+		if wasThere {
+			sub = present.Metadata
+		}
+		wasThere = parent.Find(chart.Dependency{Name: sub.Name}) != nil
+		if err := a.declare(ctx, parent, v.Name, sub, built.next.Tree); err != nil {
+			return err
+		}
+	}
+	if err := a.listEntry(v); err != nil {
+		return err
+	}
+	if err := a.vendorDownloaded(ctx, present, built); err != nil {
+		return err
+	}
+	t, err := a.adoptTree(ctx, *a.Config.Entry(v.Name), parent)
 	if err != nil {
 		return err
 	}
-	if err := edit(values); err != nil {
+	a.removeArchives(t)
+	if err := a.write([]*move{t.move}); err != nil {
 		return err
 	}
-	if string(values.Bytes()) != string(old) {
-		r.Files.WriteFile(name, values.Bytes())
+	// A fork is the project's own chart, so it is checked like one.
+	if fork, err := chart.Load(a.Files, v.Path); err == nil && len(a.charts) == 0 && (wasThere || len(v.Own) > 0) {
+		if err := a.listChart(ctx, fork, true); err != nil {
+			return err
+		}
 	}
-	return nil
+	if wasThere {
+		a.mustMatch = a.charts
+	}
+	if len(a.charts) == 0 {
+		return a.vendorMissing(ctx, []string{v.Path})
+	}
+	return a.vendorMissing(ctx, a.charts)
+}
+
+// withGenerated adds to own the files that chartkit generates in a listed chart, so that it can go on doing so.
+func (a *adoption) withGenerated(own []string, dir string) []string {
+	if listed := a.listed(dir); listed != nil {
+		for _, file := range generate.Chart(a.Files, listed).Files {
+			if name, inside := strings.CutPrefix(file.Path, dir+"/"); inside && !slices.Contains(own, name) {
+				own = append(slices.Clip(own), "/"+name)
+			}
+		}
+	}
+	return own
+}
+
+// vendorDownloaded gives entries of their own to the subcharts that `helm dependency build` has put into a
+// present copy, and that upstream does not bundle. Otherwise they would end up in a patch.
+func (a *adoption) vendorDownloaded(ctx context.Context, present *chart.Chart, built *move) error {
+	upstream, err := chart.New(built.entry.Path, built.base.Tree)
+	if present == nil || err != nil {
+		return nil //nolint:nilerr // a tree on its own need not be a chart
+	}
+	var downloaded []*wanted
+	for _, d := range present.Dependencies {
+		dir, sub := subchartDir(present, d.Name), present.Find(d)
+		if sub != nil && !sub.Live && upstream.Find(d) == nil && canFetch(present, d) && !a.tried[dir] {
+			a.tried[dir], downloaded = true, append(downloaded, &wanted{parent: present, Dependency: d})
+		}
+	}
+	if len(downloaded) == 0 {
+		return nil
+	}
+	return a.vendorDependencies(ctx, downloaded)
 }

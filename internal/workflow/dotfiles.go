@@ -32,7 +32,7 @@ func (r *run) keepOutOfPackages() {
 	for _, v := range r.Config.Vendor {
 		own = append(own, v.Patches)
 	}
-	for _, chart := range r.Config.OwnCharts() {
+	for _, chart := range r.Config.Charts {
 		var lines []string
 		for _, name := range own {
 			if config.Within(name, chart.Path) {
@@ -40,7 +40,7 @@ func (r *run) keepOutOfPackages() {
 			}
 		}
 		name := path.Join(chart.Path, ".helmignore")
-		if r.ensureLines(name, "# chartkit's files are no part of the chart.", lines) {
+		if r.Config.Owner(name) == nil && r.ensureLines(name, "# chartkit's files are no part of the chart.", lines) {
 			r.report.Say("told Helm in %s to leave chartkit's files out of the package", name)
 		}
 	}

@@ -38,11 +38,8 @@ func Generate(ctx context.Context, env project.Env, opts GenerateOptions) (*repo
 // regenerate plans every generated file of the charts in scope. It fails where one cannot be made.
 func (r *run) regenerate(force bool) error {
 	var errs []error
-	for _, chart := range r.Config.OwnCharts() {
-		if r.scope != nil && !slices.Contains(r.scope.charts, chart.Path) {
-			continue
-		}
-		result := generate.Chart(r.Files, chart)
+	for _, chart := range generate.Charts(r.scope.of(r.Config)) {
+		result := generate.Chart(r.Files, &chart)
 		for _, f := range result.Findings {
 			made := slices.ContainsFunc(result.Files, func(file generate.File) bool { return file.Check == f.Check })
 			if f.Severity != "" || made {

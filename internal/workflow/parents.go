@@ -77,11 +77,11 @@ func (r *run) followSubchart(parent *chart.Chart, entries *dependency.Editor, m 
 
 // editDependencies plans an edit of the dependencies of the chart in dir, and the lock that goes with it.
 func (r *run) editDependencies(dir string, edit func(*chart.Chart, *dependency.Editor) error) error {
-	if r.Config.Owner(dir) != nil {
-		return nil // a vendored chart changes through its patches alone
-	}
 	parent, err := chart.Load(r.Files, dir)
-	if err != nil {
+	// A vendored file changes through patches alone.
+	if r.Config.Owner(dir) != nil && (err != nil || r.Config.Owner(parent.Path(parent.DependenciesFile)) != nil) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	edited, err := dependency.Edit(parent, func(entries *dependency.Editor) error { return edit(parent, entries) })
@@ -93,6 +93,9 @@ func (r *run) editDependencies(dir string, edit func(*chart.Chart, *dependency.E
 		if parent, err = chart.Load(r.Files, dir); err != nil {
 			return err
 		}
+	}
+	if r.Config.Owner(parent.Path(parent.LockFile())) != nil {
+		return nil
 	}
 	lock, err := dependency.UpdateLock(parent)
 	if lock != nil {

@@ -23,17 +23,16 @@ func Check(fsys fs.FS, cfg *config.Config, listed *config.Chart) []finding.Findi
 	c := checker{config: cfg, parent: parent}
 	subcharts, err := parent.Subcharts()
 	c.addError("", err)
-	isVendored := cfg.Owner(parent.Dir) != nil
 	for _, sub := range subcharts {
 		switch entry := c.entryAt(sub); {
 		case entry == nil:
 			c.checkUnmanaged(sub, subcharts)
-		case !isVendored:
+		case !c.isVendored(parent):
 			c.checkVendored(sub, entry)
 		}
 	}
 	for _, sub := range parent.All()[1:] {
-		if entry := c.entryAt(sub); entry != nil && cfg.Owner(sub.Parent.Dir) != nil {
+		if entry := c.entryAt(sub); entry != nil && c.isVendored(sub.Parent) {
 			c.checkNested(sub, entry)
 		}
 	}
@@ -41,10 +40,13 @@ func Check(fsys fs.FS, cfg *config.Config, listed *config.Chart) []finding.Findi
 		c.checkMissing(d)
 	}
 	// The lock of a vendored chart is upstream's.
-	if lock, err := UpdateLock(parent); !isVendored && lock != nil {
+	if cfg.Owner(parent.Path(parent.LockFile())) != nil {
+		return c.found
+	}
+	if lock, err := UpdateLock(parent); lock != nil {
 		c.add(parent.Path(parent.LockFile()), 0, "",
 			"the lock does not match the dependencies in "+parent.DependenciesFile, runRevendor)
-	} else if !isVendored {
+	} else {
 		c.addError("", err)
 	}
 	return c.found
@@ -65,6 +67,11 @@ func (c *checker) addError(subject string, err error) {
 		f.Subject = subject
 		c.found = append(c.found, f)
 	}
+}
+
+// isVendored reports whether a chart's dependencies change through patches alone.
+func (c *checker) isVendored(parent *chart.Chart) bool {
+	return c.config.Owner(parent.Path(parent.DependenciesFile)) != nil
 }
 
 // entryAt returns the vendor entry whose tree is a subchart in charts/, or nil.
@@ -110,7 +117,7 @@ func (c *checker) checkNested(sub *chart.Chart, entry *config.Vendor) {
 				version = locked
 			}
 			c.add(file, d.Line, sub.Name, versionsDiffer(d, sub),
-				fmt.Sprintf("run `chartkit bump %s '%s'`", entry.Name, version))
+				fmt.Sprintf("run `chartkit bump %s '%s'`, or change the entry and capture that in a patch", entry.Name, version))
 		}
 	}
 	if len(declared) == 0 {
@@ -136,9 +143,11 @@ func (c *checker) checkUnmanaged(sub *chart.Chart, siblings []*chart.Chart) {
 				path.Base(sub.Dir), siblings[twin].Dir),
 			"delete "+sub.Dir)
 	case len(declared) == 0:
-		c.add(sub.Dir, 0, sub.Name, fmt.Sprintf("the subchart %s is not declared, so it always renders", sub.Name),
-			fmt.Sprintf("add `{name: %s, version: %q}` to the dependencies in %s, or delete it",
-				sub.Name, sub.Version, file))
+		fix := fmt.Sprintf("run `chartkit init %s --declare`, or delete it", c.parent.Dir)
+		if c.isVendored(c.parent) {
+			fix = fmt.Sprintf("add it to the dependencies in %s, and capture that in a patch", file)
+		}
+		c.add(sub.Dir, 0, sub.Name, fmt.Sprintf("the subchart %s is not declared, so it always renders", sub.Name), fix)
 	case !wanted:
 		c.add(file, declared[0].Line, sub.Name,
 			fmt.Sprintf("%s is declared at %q, but %s is %s, so Helm ignores the entry's alias",

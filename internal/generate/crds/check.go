@@ -21,7 +21,10 @@ const (
 // Check compares the generated CRDs with those in the renders of one chart, which
 // must be loaded. A CRD that no render holds is read from its file.
 func Check(fsys fs.FS, cfg *config.Config, results []*render.Result) []finding.Finding {
-	chart := results[0].Chart
+	return check(fsys, cfg, results[0].Chart, results)
+}
+
+func check(fsys fs.FS, cfg *config.Config, chart *config.Chart, results []*render.Result) []finding.Finding {
 	s, err := read(fsys, cfg, chart, results[0].Source.Files)
 	if err != nil {
 		return finding.FromError(finding.CRDs, config.FileName, "", err)

@@ -22,8 +22,11 @@ import (
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
-// TemplateName is the template that a chart has by default.
-const TemplateName = "README.md.gotmpl"
+// The README and the template that a chart has by default.
+const (
+	FileName     = "README.md"
+	TemplateName = FileName + ".gotmpl"
+)
 
 // Readme is a generated file.
 type Readme struct {
@@ -40,7 +43,7 @@ type Readme struct {
 // Generate returns what the README of chart should hold. Templates see the
 // files in planned, by project path, in place of those in fsys.
 func Generate(fsys fs.FS, chart *values.Chart, settings *config.Docs, planned map[string][]byte) (*Readme, error) {
-	readme := &Readme{Path: cmp.Or(settings.Output, chart.Path("README.md"))}
+	readme := &Readme{Path: cmp.Or(settings.Output, chart.Path(FileName))}
 	sources, err := readTemplates(chart, settings)
 	if err != nil {
 		return nil, err

@@ -79,6 +79,31 @@ func (e *Editor) AddChart(c Chart) error {
 		"Charts to render and check, and to generate a schema and docs for.")
 }
 
+// AddManifests appends an entry of manifests.
+func (e *Editor) AddManifests(m Manifests) error {
+	return e.add("manifests", []any{encode(reflect.ValueOf(m))}, "Kustomizations and plain YAML, checked as a chart is.")
+}
+
+// AddToChart gives the chart in dir a key that it does not have yet.
+func (e *Editor) AddToChart(dir, key string, value any) error {
+	charts := yamlfile.Items(e.file.Root(), "charts")
+	index := slices.IndexFunc(charts, func(item *yaml.Node) bool { return yamlfile.Text(item, "path") == dir })
+	node := encode(reflect.ValueOf(value))
+	if node.Kind == yaml.SequenceNode {
+		node.Style = yaml.FlowStyle
+	}
+	return e.file.Add(charts[index], key, node, "")
+}
+
+// RaiseChecks makes the findings of checks errors.
+func (e *Editor) RaiseChecks(names []string) error {
+	settings := map[string]string{}
+	for _, name := range names {
+		settings[name] = "error"
+	}
+	return e.add("checks", settings, "These checks only warn by default. Each takes off, warning or error.")
+}
+
 // AddPin appends a pin, or more places to one.
 func (e *Editor) AddPin(name string, places []Place) error {
 	list := encode(reflect.ValueOf(places))

@@ -1,0 +1,54 @@
+package crds
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+// generatorMark is the annotation that controller-gen gives each CRD.
+const generatorMark = "controller-gen.kubebuilder.io/version"
+
+// FindGenerated returns the folder, among folders, from which a chart's own CRDs seem to be copied, and what [Check]
+// finds against it. Of several, it takes the one with the fewest findings, and then kubebuilder's "bases".
+func FindGenerated(fsys fs.FS, cfg *config.Config, results []*render.Result, folders []string) (best string, found []finding.Finding) {
+	listed := *results[0].Chart
+	var own []*manifest.Object
+	for _, o := range results[0].Objects {
+		if o.IsCRD() && len(o.Owner.Keys) == 0 {
+			own = append(own, o)
+		}
+	}
+	for _, folder := range folders {
+		if len(own) == 0 || !generates(fsys, folder, own) {
+			continue
+		}
+		listed.CRDs = folder
+		differences := check(fsys, cfg, &listed, results)
+		if best == "" || len(differences) < len(found) || len(differences) == len(found) && path.Base(folder) == "bases" {
+			best, found = folder, differences
+		}
+	}
+	return best, found
+}
+
+// generates reports whether a file in the folder is the generated form of one of the CRDs.
+func generates(fsys fs.FS, folder string, crds []*manifest.Object) bool {
+	entries, _ := fs.ReadDir(fsys, folder) // what cannot be read is not proposed
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name := path.Join(folder, entry.Name())
+		if !isManifest(name) {
+			return false
+		}
+		data, _ := fs.ReadFile(fsys, name)
+		return bytes.Contains(data, []byte(generatorMark)) && slices.ContainsFunc(crds, func(o *manifest.Object) bool {
+			return o.File != name && bytes.Contains(data, []byte("name: "+o.Name))
+		})
+	})
+}

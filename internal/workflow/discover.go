@@ -1,0 +1,107 @@
+package workflow
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render/overlay"
+	"github.com/chartkit/chartkit/internal/report/finding"
+)
+
+// discovered holds the paths that init can do something with.
+type discovered struct {
+	// charts are the named ones, or else all in or below the working directory.
+	charts []string
+	// manifests are the named paths that are no charts.
+	manifests []string
+	// Where nothing is named, kustomizations and plainFolders are those in or below the working directory.
+	kustomizations, plainFolders []string
+	// crds are folders that may hold generated CRDs, and yamlFiles may be install files. Neither is in a chart.
+	crds, yamlFiles []string
+}
+
+// discover walks the project. It passes over subcharts, vendored trees, test data and other people's code.
+func (r *run) discover(named []string) (*discovered, error) {
+	found, here := &discovered{}, r.Relative(".")
+	for _, typed := range named {
+		switch name := r.Relative(typed); {
+		case slices.Contains(found.charts, name):
+		case r.Files.Exists(path.Join(name, chart.MetadataFile)):
+			found.charts = append(found.charts, name)
+		case r.holdsManifests(name):
+			found.manifests = append(found.manifests, name)
+		default:
+			return nil, noChart(name)
+		}
+	}
+	err := fs.WalkDir(r.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil //nolint:nilerr // a folder that cannot be read holds nothing to adopt
+		}
+		if !entry.IsDir() {
+			if isYAML(name) {
+				found.yamlFiles = append(found.yamlFiles, name)
+			}
+			return nil
+		}
+		has := func(file string) bool { return r.Files.Exists(path.Join(name, file)) }
+		wanted, leadsHere := len(named) == 0 && config.Within(name, here), config.Within(here, name)
+		switch _, isKustomization := overlay.Find(r.Files, name); {
+		case isThirdParty(entry.Name()) && !leadsHere, r.Config.Owner(name) != nil && r.listed(name) == nil:
+			return fs.SkipDir
+		case name != "." && has(config.FileName) && wanted:
+			return &finding.Problem{
+				File: path.Join(name, config.FileName), Cause: "this folder is a chartkit project already",
+				Fix: "run commands there with `-C " + finding.ShellWord(name) + "`, " +
+					"or name the other charts: `chartkit init CHART`",
+			}
+		case has(chart.MetadataFile) && wanted:
+			found.charts = append(found.charts, name)
+			return fs.SkipDir
+		case has(chart.MetadataFile) && !leadsHere:
+			return fs.SkipDir
+		case wanted && isKustomization:
+			found.kustomizations = append(found.kustomizations, name)
+		case wanted && path.Dir(name) == here && slices.Contains([]string{"deploy", "manifests", "k8s"}, entry.Name()):
+			found.plainFolders = append(found.plainFolders, name)
+		}
+		if strings.Contains(strings.ToLower(name), "crd") {
+			found.crds = append(found.crds, name)
+		}
+		return nil
+	})
+	return found, err
+}
+
+func isThirdParty(folder string) bool {
+	return strings.IndexAny(folder, "._") == 0 || slices.Contains([]string{"vendor", "node_modules", "testdata"}, folder)
+}
+
+func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }
+
+// holdsManifests reports whether name is a kustomization, a YAML file or a folder with one.
+func (r *run) holdsManifests(name string) bool {
+	entries, _ := r.Files.ReadDir(name) // a file has none
+	_, isKustomization := overlay.Find(r.Files, name)
+	return r.Files.Exists(name) && path.Base(name) != chart.MetadataFile && (isKustomization || isYAML(name) ||
+		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isYAML(e.Name()) && e.Name() != config.FileName }))
+}
+
+func noChart(dir string) error {
+	return &finding.Problem{
+		File: path.Join(dir, chart.MetadataFile), Cause: "there is no chart here",
+		Fix: "name a chart's folder inside the project",
+	}
+}
+
+// listed returns the config's entry for the chart in dir, or nil.
+func (r *run) listed(dir string) *config.Chart {
+	if i := slices.IndexFunc(r.Config.Charts, func(c config.Chart) bool { return c.Path == dir }); i >= 0 {
+		return &r.Config.Charts[i]
+	}
+	return nil
+}

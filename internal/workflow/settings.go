@@ -1,0 +1,134 @@
+package workflow
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/generate"
+	"github.com/chartkit/chartkit/internal/generate/docs"
+	"github.com/chartkit/chartkit/internal/generate/schemagen"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/pkg/schema"
+)
+
+// listChart adds a chart to the config, unless it is there, with settings that leave its hand-written files
+// as they are. Only a chart that the user asked for gets its first schema, or a README that differs.
+func (a *adoption) listChart(ctx context.Context, c *chart.Chart, askedFor bool) error {
+	a.charts = append(a.charts, c.Dir)
+	if a.listed(c.Dir) != nil {
+		return nil
+	}
+	entry := config.Chart{Path: c.Dir, KubeVersion: newestKubeVersion(c.KubeVersion)}
+	a.note("listed the chart %s in "+config.FileName, c.Dir)
+	if a.Config.Owner(c.Path(chart.SchemaFile)) == nil {
+		if why := a.whyNoSchema(ctx, c, entry, askedFor); why != "" {
+			entry.Schema.Off = true
+			a.noteWhy("generates no schema for %s (`schema: false`)", c.Dir, why)
+		}
+	}
+	if a.Config.Owner(c.Path(docs.FileName)) == nil && a.Files.Exists(c.Path(docs.TemplateName)) {
+		var why string
+		if entry.Docs, why = a.chooseDocs(c, entry, askedFor); why != "" {
+			a.noteWhy("generates no README for %s (`docs: false`)", c.Dir, why)
+		}
+	}
+	a.newCharts = append(a.newCharts, c.Dir)
+	return a.EditConfig(func(e *config.Editor) error { return e.AddChart(entry) })
+}
+
+// whyNoSchema returns the reason not to generate the chart's schema, if there is one.
+func (a *adoption) whyNoSchema(ctx context.Context, c *chart.Chart, entry config.Chart, askedFor bool) string {
+	const toTurnOn = "remove that line and run `chartkit generate"
+	existing, _ := a.Files.ReadFile(c.Path(chart.SchemaFile)) // most charts have none
+	isFirst := len(bytes.TrimSpace(existing)) == 0
+	switch {
+	case !isFirst && !schemagen.IsGenerated(existing):
+		return "the present one is not chartkit's; to replace it, " + toTurnOn + " --force`"
+	case isFirst && !askedFor:
+		return "Helm enforces a schema, so it could refuse values that work today; for one, " + toTurnOn + "`"
+	}
+	entry.Docs = config.Docs{Off: true}
+	generated, problem := a.tryGenerating(entry)
+	if problem != "" || !isFirst {
+		return problem
+	}
+	return a.refusedValues(ctx, c, entry, generated)
+}
+
+// refusedValues names the first of the chart's defaults and its ci/ values that a schema refuses.
+func (a *adoption) refusedValues(ctx context.Context, c *chart.Chart, entry config.Chart, schemaJSON []byte) string {
+	validator, err := schema.Compile(schemaJSON)
+	if err != nil {
+		return err.Error()
+	}
+	files := []string{""} // the defaults alone
+	entries, _ := a.Files.ReadDir(c.Path("ci"))
+	for _, file := range entries {
+		if isYAML(file.Name()) {
+			files = append(files, c.Path(path.Join("ci", file.Name())))
+		}
+	}
+	for _, file := range files {
+		in := render.Input{FS: a.Files, Chart: &entry, Lenient: true}
+		if file != "" {
+			in.Profile = &config.Profile{Name: "ci", Values: []string{file}}
+		} else {
+			file = c.Path(chart.ValuesFile)
+		}
+		values := a.renderer.Render(ctx, in).Values
+		if refused := validator.Validate(values); values != nil && len(refused) > 0 {
+			return fmt.Sprintf("it would refuse %s in %s: %s; state that key's type in a `# @schema` comment, and remove that line",
+				strings.Join(refused[0].Path, "."), file, refused[0].Message)
+		}
+	}
+	return ""
+}
+
+// chooseDocs returns the settings whose README is closest to the present one, or the reason to generate none.
+func (a *adoption) chooseDocs(c *chart.Chart, entry config.Chart, askedFor bool) (settings config.Docs, why string) {
+	entry.Schema.Off = true
+	sorted, problem := a.tryGenerating(entry)
+	if problem != "" {
+		return config.Docs{Off: true}, problem
+	}
+	entry.Docs.Sort = "file"
+	inFileOrder, _ := a.tryGenerating(entry)
+	present, _ := a.Files.ReadFile(c.Path(docs.FileName)) // a missing one has no lines
+	best := sorted
+	if sameLines(present, inFileOrder) > sameLines(present, sorted) {
+		best, settings = inFileOrder, entry.Docs
+	}
+	if !askedFor && !bytes.Equal(textfile.Plain(present), best) {
+		return config.Docs{Off: true}, "it would differ from the present one; remove that line and run `chartkit generate` to take it"
+	}
+	return settings, ""
+}
+
+// tryGenerating returns the one file that the entry generates, or why it cannot be made.
+func (a *adoption) tryGenerating(entry config.Chart) (data []byte, problem string) {
+	result := generate.Chart(a.Files, &entry)
+	if len(result.Files) > 0 {
+		return result.Files[0].Data, ""
+	}
+	f := result.Findings[max(slices.IndexFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == "" }), 0)]
+	return nil, finding.Place(f.File, f.Line) + ": " + f.Message
+}
+
+// sameLines counts the lines that stand at the same place in both texts.
+func sameLines(a, b []byte) (same int) {
+	some, others := bytes.Split(textfile.Plain(a), []byte("\n")), bytes.Split(textfile.Plain(b), []byte("\n"))
+	for i := range min(len(some), len(others)) {
+		if bytes.Equal(some[i], others[i]) {
+			same++
+		}
+	}
+	return same
+}
