@@ -8,6 +8,7 @@ import (
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/compare"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
@@ -89,7 +90,7 @@ func (s *set) judge(o *manifest.Object) (finding.Finding, bool) {
 		f.Fix = fmt.Sprintf("remove it, or excuse it with `checks: {crds: {ignore: [%s]}}`", o.Name)
 		return f, true
 	}
-	diffs, _ := compare(generated, o)
+	diffs, _ := differences(generated, o)
 	if len(diffs) == 0 {
 		return f, false
 	}
@@ -116,5 +117,6 @@ func describe(d manifest.Difference) string {
 	case d.From == nil:
 		return fmt.Sprintf("%s is not generated", d.Path)
 	}
-	return fmt.Sprintf("%s is %s, not %s", d.Path, manifest.Show(d.To), manifest.Show(d.From))
+	generated, have := compare.Field{Old: d.From, New: d.To}.Values()
+	return fmt.Sprintf("%s is %s, not %s", d.Path, have, generated)
 }

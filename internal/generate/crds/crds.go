@@ -138,9 +138,9 @@ func (s *set) own(file string) bool {
 	return !config.Within(file, path.Join(s.chart.Path, "charts")) && config.Within(file, s.chart.Path)
 }
 
-// compare returns where a chart's CRD departs from the generated one, and whether
+// differences returns where a chart's CRD departs from the generated one, and whether
 // it adds something that a chart may add.
-func compare(generated, have *manifest.Object) (diffs []manifest.Difference, adds bool) {
+func differences(generated, have *manifest.Object) (diffs []manifest.Difference, adds bool) {
 	if generated.Text == have.Text {
 		return nil, false
 	}

@@ -59,7 +59,7 @@ func (s *set) replacement(c crdCopy) (text string, ok bool) {
 	if generated == nil {
 		return "", s.own(c.File) && s.retired(c.Object)
 	}
-	diffs, adds := compare(generated, c.Object)
+	diffs, adds := differences(generated, c.Object)
 	templated := slices.ContainsFunc(diffs, func(d manifest.Difference) bool {
 		return strings.Contains(manifest.Text(d.To), "{{") && !strings.Contains(manifest.Text(d.From), "{{")
 	})
@@ -87,7 +87,7 @@ func (s *set) fileFor(fsys fs.FS, generated *manifest.Object) (file string, ok b
 			return "", false
 		}
 		if original := s.generated[c.Name]; original != nil {
-			if _, adds := compare(original, c.Object); adds || c.wrapped {
+			if _, adds := differences(original, c.Object); adds || c.wrapped {
 				return "", false // the new one needs the same treatment
 			}
 			dir = path.Dir(c.File)
