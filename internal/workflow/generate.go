@@ -31,6 +31,9 @@ func Generate(ctx context.Context, env project.Env, opts GenerateOptions) (*repo
 		if err := r.regenerate(opts.Force); err != nil {
 			return err
 		}
+		if err := r.writeOutputs(ctx); err != nil {
+			return err
+		}
 		return r.conclude(ctx)
 	})
 }

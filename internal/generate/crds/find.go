@@ -30,9 +30,9 @@ func FindGenerated(fsys fs.FS, cfg *config.Config, results []*render.Result, fol
 			continue
 		}
 		listed.CRDs = folder
-		differences := check(fsys, cfg, &listed, results)
-		if best == "" || len(differences) < len(found) || len(differences) == len(found) && path.Base(folder) == "bases" {
-			best, found = folder, differences
+		problems := check(fsys, cfg, &listed, results)
+		if best == "" || len(problems) < len(found) || len(problems) == len(found) && path.Base(folder) == "bases" {
+			best, found = folder, problems
 		}
 	}
 	return best, found
