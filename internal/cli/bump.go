@@ -77,7 +77,8 @@ func (f *bumpFlags) validate(c *cobra.Command, args []string) error {
 	case f.Prefer != "" && f.Prefer != patch.Ours && f.Prefer != patch.Upstream:
 		return fmt.Errorf("--prefer takes %s or %s", patch.Ours, patch.Upstream)
 	case f.resume && startsAnother, f.abort && (startsAnother || f.resume || f.DryRun || f.Prefer != ""):
-		return errors.New("--continue and --abort act on the bump that is waiting, and take no name, version or other choice")
+		return errors.New("--continue and --abort act on the bump that is waiting, " +
+			"and take no name, version or other choice")
 	case f.resume || f.abort || f.All != "":
 		return takes(0, 0)(c, args)
 	case slices.ContainsFunc(args, hasVersion):

@@ -42,9 +42,10 @@ After 2 and 3, nothing was changed.`,
 	flags.StringVar(&a.format, "format", "text",
 		"`FORMAT` of the result: text or json; some commands add markdown, github and sarif")
 	_ = root.MarkPersistentFlagDirname("directory") // fails only for an unknown flag
-	_ = root.RegisterFlagCompletionFunc("format", func(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-		return formats(c), cobra.ShellCompDirectiveNoFileComp
-	})
+	_ = root.RegisterFlagCompletionFunc("format",
+		func(c *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+			return formats(c), cobra.ShellCompDirectiveNoFileComp
+		})
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
@@ -137,7 +138,8 @@ func (a *app) completes(most int, names func(*config.Config) []string) cobra.Com
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		_, cfg := a.config()
-		return slices.DeleteFunc(names(cfg), func(name string) bool { return slices.Contains(args, name) }), cobra.ShellCompDirectiveNoFileComp
+		isGiven := func(name string) bool { return slices.Contains(args, name) }
+		return slices.DeleteFunc(names(cfg), isGiven), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 

@@ -42,17 +42,22 @@ func readLock(files *workspace.Workspace) (*Lock, error) {
 		case err == nil:
 			lock.entries = append(lock.entries, parsed.Entries...)
 		case lock.ConflictLine == 0:
-			return nil, &finding.Problem{File: config.LockName, Cause: "the lock is damaged: " + err.Error(), Fix: "restore it from git, or delete it and run `chartkit revendor`"}
+			return nil, &finding.Problem{
+				File: config.LockName, Cause: "the lock is damaged: " + err.Error(),
+				Fix: "restore it from git, or delete it and run `chartkit revendor`",
+			}
 		}
 	}
 	return lock, nil
 }
 
-// Entry returns what is locked for v, or nil; a broken seal counts as nothing. Of two sides it prefers the one with v's version.
+// Entry returns what is locked for v, or nil; a broken seal counts as nothing. Of two sides it prefers the one with
+// v's version.
 func (l *Lock) Entry(v *config.Vendor) *vendor.Entry {
 	var found *vendor.Entry
 	for _, entry := range l.entries {
-		if entry.Name == v.Name && entry.Sealed() && (found == nil || found.Version != v.Version && entry.Version == v.Version) {
+		if entry.Name == v.Name && entry.Sealed() &&
+			(found == nil || found.Version != v.Version && entry.Version == v.Version) {
 			found = &entry
 		}
 	}

@@ -56,7 +56,8 @@ func (r *run) finish(ctx context.Context, p *plan, moves []*move, dryRun bool) e
 // write plans the trees, their patches, and their entries in config, lock and parents.
 func (r *run) write(moves []*move) error {
 	for _, name := range r.Lock.Strays(r.Config) {
-		r.report.Say("dropped %s from %s, as the config no longer has it; its files are left alone", name, config.LockName)
+		r.report.Say("dropped %s from %s, as the config no longer has it; its files are left alone", name,
+			config.LockName)
 	}
 	for _, m := range moves {
 		r.report.Actions = append(r.report.Actions, m.notes...)
@@ -84,7 +85,8 @@ func (r *run) writeVersions(moves []*move) error {
 		}
 	}
 	for _, version := range slices.Sorted(maps.Keys(names)) {
-		if err := r.EditConfig(func(e *config.Editor) error { return e.SetVersion(names[version], version) }); err != nil {
+		setVersion := func(e *config.Editor) error { return e.SetVersion(names[version], version) }
+		if err := r.EditConfig(setVersion); err != nil {
 			return err
 		}
 	}
@@ -95,7 +97,8 @@ func (r *run) writeVersions(moves []*move) error {
 func (r *run) describeModes(m *move) {
 	for _, name := range m.next.Tree.Paths() {
 		if m.entry.Tree[name].Executable && !m.next.Tree[name].Executable {
-			r.report.Say("%s is no longer executable; to keep that, set it again and capture it with --patch", path.Join(m.entry.Path, name))
+			r.report.Say("%s is no longer executable; to keep that, set it again and capture it with --patch",
+				path.Join(m.entry.Path, name))
 		}
 	}
 }
@@ -105,7 +108,8 @@ func (r *run) describe(m *move) {
 	changed := len(tree.Changed(m.entry.Tree, m.next.Tree))
 	switch {
 	case len(m.entry.Tree) == 0:
-		r.report.Say("vendored %s %s with %s in %s", m.Name, m.Version, report.Count(len(m.next.Series), "patch"), m.entry.Path)
+		r.report.Say("vendored %s %s with %s in %s", m.Name, m.Version, report.Count(len(m.next.Series), "patch"),
+			m.entry.Path)
 	case changed > 0:
 		r.report.Say("updated %s of %s %s", report.Count(changed, "file"), m.Name, m.Version)
 	case m.entry.Locked == nil:
@@ -154,7 +158,8 @@ func (r *run) writePin(places pins.Project, pin, version string) error {
 		r.Files.WriteFile(name, data)
 	}
 	if r.report.Bump != nil && len(edits) > 0 {
-		r.report.Bump.Pins = append(r.report.Bump.Pins, report.PinMove{Name: pin, Version: version, Files: slices.Sorted(maps.Keys(edits))})
+		r.report.Bump.Pins = append(r.report.Bump.Pins,
+			report.PinMove{Name: pin, Version: version, Files: slices.Sorted(maps.Keys(edits))})
 	}
 	if data, edited := edits[config.FileName]; edited {
 		return r.SetConfig(data)

@@ -44,7 +44,9 @@ func NewImages(ctx context.Context, env project.Env, request string) (*report.Re
 	var errs []error
 	for _, f := range bumped.Findings {
 		if f.Check == finding.Render && f.Severity == finding.Error {
-			errs = append(errs, &finding.Problem{File: f.File, Line: f.Line, Cause: "after the bump, " + f.Message, Fix: f.Fix})
+			errs = append(errs, &finding.Problem{
+				File: f.File, Line: f.Line, Cause: "after the bump, " + f.Message, Fix: f.Fix,
+			})
 		}
 	}
 	added := &report.Report{OK: true, Images: []string{}}

@@ -81,18 +81,21 @@ func (r *run) request(ctx context.Context, p *plan, name, version string) (err e
 	v := r.Config.Entry(name)
 	_, isPin := r.Config.Pins[name]
 	if v == nil && !isPin {
-		return fmt.Errorf("%s has no vendor entry or pin %q; %s", config.FileName, name, suggest.Hint(name, r.Config.BumpNames()))
+		return fmt.Errorf("%s has no vendor entry or pin %q; %s", config.FileName, name,
+			suggest.Hint(name, r.Config.BumpNames()))
 	}
 	if version == "" {
 		return r.follow(ctx, p, name)
 	}
-	if planned, ok := p.Pins[name]; ok && v == nil && versions.IsExact(version) && !r.pins().IsSame(name, planned, version) {
+	if planned, ok := p.Pins[name]; ok && v == nil && versions.IsExact(version) &&
+		!r.pins().IsSame(name, planned, version) {
 		return fmt.Errorf("the pin %s would move to both %s and %s; ask for one version", name, planned, version)
 	}
 	if v == nil && !versions.IsExact(version) {
 		i := slices.IndexFunc(r.Config.Pins[name], func(place config.Place) bool { return place.Vendor != "" })
 		if i < 0 {
-			return fmt.Errorf("the pin %s has no vendor place, so there is no source to ask for %q; give an exact version", name, version)
+			return fmt.Errorf("the pin %s has no vendor place, so there is no source to ask for %q; "+
+				"give an exact version", name, version)
 		}
 		v = r.Config.Entry(r.Config.Pins[name][i].Vendor)
 	}
@@ -115,7 +118,8 @@ func (r *run) follow(ctx context.Context, p *plan, name string) error {
 		if len(holders) == 0 && r.editedVersion(v) {
 			return r.moveVendor(ctx, p, name, v.Version)
 		} else if len(holders) == 0 {
-			return fmt.Errorf("%s is in no pin, so there is no version to follow; run `chartkit bump %[1]s VERSION`, or `chartkit bump %[1]s latest`", name)
+			return fmt.Errorf("%s is in no pin, so there is no version to follow; "+
+				"run `chartkit bump %[1]s VERSION`, or `chartkit bump %[1]s latest`", name)
 		}
 		pin = holders[0]
 	}
@@ -128,7 +132,8 @@ func (r *run) follow(ctx context.Context, p *plan, name string) error {
 		return err
 	}
 	if place, ahead := r.pins().Ahead(pin, version); ahead != "" {
-		return fmt.Errorf("the first place of %s holds %s, but %s holds %s, so following it would be a downgrade; run `chartkit bump %s %s`, or name %s to go back", pin, version, place, ahead, name, ahead, version)
+		return fmt.Errorf("the first place of %s holds %s, but %s holds %s, so following it would be a downgrade; "+
+			"run `chartkit bump %s %s`, or name %s to go back", pin, version, place, ahead, name, ahead, version)
 	}
 	return r.movePin(ctx, p, pin, version)
 }

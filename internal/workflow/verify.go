@@ -44,12 +44,14 @@ func Verify(ctx context.Context, env project.Env, opts VerifyOptions) (*report.R
 			return !named || !r.Config.Enabled(c.Name) || slices.Contains(opts.Skip, c.Name)
 		})
 		if len(chosen) == 0 {
-			return errors.New("no check is left to run; change --only or --skip, or turn a check on in " + config.FileName)
+			return errors.New("no check is left to run; change --only or --skip, " +
+				"or turn a check on in " + config.FileName)
 		}
 		if r.Files.Interrupted() {
 			r.found(finding.Finding{
 				Check: finding.Vendor, Severity: finding.Error, File: config.LockName,
-				Message: "an earlier run was interrupted while writing, so the project may be half changed", Fix: "run `chartkit revendor`, which undoes it",
+				Message: "an earlier run was interrupted while writing, so the project may be half changed",
+				Fix:     "run `chartkit revendor`, which undoes it",
 			})
 		}
 		now := check.NewSnapshot(ctx, new(render.Renderer), r.Files, cfg)

@@ -76,7 +76,8 @@ func (r *run) entry(name string) (*config.Vendor, error) {
 	if v := r.Config.Entry(name); v != nil {
 		return v, nil
 	}
-	return nil, fmt.Errorf("%s has no vendor entry %q; %s", config.FileName, name, suggest.Hint(name, r.Config.VendorNames()))
+	return nil, fmt.Errorf("%s has no vendor entry %q; %s", config.FileName, name,
+		suggest.Hint(name, r.Config.VendorNames()))
 }
 
 // entries returns the named entries in the config's order; with no names, all.
