@@ -48,6 +48,8 @@ type Pass struct {
 	Project *project.Project
 	// Before is the version that is upgraded from. It is nil in verify.
 	Before *Snapshot
+	// Outside is the folder or archive of a chart that is in no project, where Files holds it under another path.
+	Outside string
 	// Moves are the trees that a bump takes to another upstream.
 	Moves []Move
 }

@@ -6,13 +6,12 @@ import (
 )
 
 func referenceCheck() Check {
-	const name = "reference"
 	return Check{
-		Name: name, Default: finding.Warning, Reads: TwoVersions,
+		Name: "reference", Default: finding.Warning, Reads: TwoVersions,
 		Summary: "The names and selectors that worked in the old version still do",
 		Help: "An object refers to a Secret, ConfigMap, key, Service, port, account or pods that the old version had " +
 			"and the new one does not. The API server accepts that, and it fails at run time. " +
 			"Refer to the new name, or bring the old one back.",
-		Run: func(p *Pass) []finding.Finding { return p.inUpgrades(name, reference.Check) },
+		Run: func(p *Pass) []finding.Finding { return p.inUpgrades(reference.Check) },
 	}
 }

@@ -11,16 +11,15 @@ import (
 )
 
 func upgradeCheck() Check {
-	const name = "upgrade"
 	return Check{
-		Name: name, Default: finding.Error, Reads: TwoVersions,
+		Name: "upgrade", Default: finding.Error, Reads: TwoVersions,
 		Summary: "Helm and the API server accept the upgrade, and apply all of it",
 		Help: "The upgrade changes an immutable field, takes over an object that Helm does not own, or drops a CRD's " +
 			"stored version. A warning is a change that is never applied, a CRD that accepts less, or an outcome " +
 			"that depends on the cluster. Keep the old value, or have users run the command in the finding first " +
 			"and add NAME@VERSION to the check's `ignore`.",
 		Run: func(p *Pass) []finding.Finding {
-			found := p.inUpgrades(name, func(pair *compare.Pair) []finding.Finding { return upgrade.Check(p.Context, pair) })
+			found := p.inUpgrades(func(pair *compare.Pair) []finding.Finding { return upgrade.Check(p.Context, pair) })
 			return append(found, p.uncheckedUpgrades()...)
 		},
 	}
@@ -43,8 +42,10 @@ func (p *Pass) uncheckedUpgrades() []finding.Finding {
 			}
 			return []finding.Finding{{
 				Severity: finding.Warning, File: problem.File,
-				Message: "the upgrade of " + now.Chart.Path + " is not checked, as the old version does not render: " + problem.Cause,
-				Fix:     "if that version was ever installed, compare with it using values that it accepts: `chartkit compare OLD NEW -f FILE`",
+				Message: "the upgrade of " + now.Chart.Path + " is not checked, as the old version does not render: " +
+					problem.Cause,
+				Fix: "if that version was ever installed, compare with it using values that it accepts: " +
+					"`chartkit compare OLD NEW -f FILE`",
 			}}
 		})...)
 	}

@@ -62,8 +62,3 @@ func (l *lazyResult) get(render func() *Result) *Result {
 	l.once.Do(func() { l.result = render() })
 	return l.result
 }
-
-// run serves Result.again, which [Result.Repeat] replaces.
-func run(ctx context.Context, results []*Result) {
-	results[0].Objects = results[0].Again(ctx, results[0].Input).Objects
-}

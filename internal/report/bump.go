@@ -20,6 +20,14 @@ type Move struct {
 	Values  ValueChanges `json:"values,omitzero"`
 }
 
+// versions writes the old and the new version, or the one version of a chart whose files alone change.
+func (m Move) versions(format func(string) string) string {
+	if m.From == m.To && m.Patches == nil {
+		return format(m.To)
+	}
+	return format(m.From) + " → " + format(m.To)
+}
+
 // Patch says what became of one patch.
 type Patch struct {
 	Name   string `json:"name"`

@@ -37,5 +37,9 @@ func fullText(f finding.Finding) string {
 	if f.Detail != "" {
 		text += printableLines(strings.TrimSuffix(clipLines(f.Detail), "\n")) + "\n"
 	}
-	return text + "Fix: " + Printable(f.Fix)
+	text += "Fix: " + Printable(f.Fix)
+	if how := acceptance(f); how != "" {
+		text += "\nTo accept, " + Printable(how)
+	}
+	return text
 }

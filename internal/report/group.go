@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,8 +55,20 @@ func (g group) places() []string {
 	return places
 }
 
-func (s section) size() int {
-	return len(slices.Concat(s.groups...))
+func (s section) findings() []finding.Finding { return slices.Concat(s.groups...) }
+
+// acceptance says how the config accepts findings of one check, or is empty if none of them can be accepted.
+func acceptance(findings ...finding.Finding) string {
+	var entries []string
+	for _, f := range findings {
+		if f.Accept != "" && !slices.Contains(entries, f.Accept) {
+			entries = append(entries, f.Accept)
+		}
+	}
+	if entries == nil {
+		return ""
+	}
+	return fmt.Sprintf("add `%s` to `checks.%s.ignore` in chartkit.yaml", strings.Join(entries, ", "), findings[0].Check)
 }
 
 // steps returns the commands to run before upgrading, each once, and a note on the names in them.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -18,6 +19,19 @@ const (
 type list struct {
 	title string
 	items [][]string
+	// counts says how many objects are removed, added and changed. Other lists have none.
+	counts map[string]int
+}
+
+// size says how much the list holds, for a reader who has not opened it.
+func (l list) size() string {
+	var parts []string
+	for _, change := range []string{Removed, Added, Changed} {
+		if n := l.counts[change]; n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", change))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), strconv.Itoa(len(l.items)))
 }
 
 func listOf(title string, lines []string) list {
@@ -74,26 +88,54 @@ func objectLists(objects []ObjectChange) []list {
 		return cmp.Or(cmp.Compare(a.Chart, b.Chart), cmp.Compare(a.Subchart, b.Subchart), rank[a.Change]-rank[b.Change])
 	})
 	var lists []list
-	for _, o := range objects {
+	for _, alike := range groupAlike(objects) {
+		o := alike[0]
 		title := strings.TrimSuffix("Objects of "+o.Chart, " of ")
 		if o.Subchart != "" {
 			title += ", subchart " + o.Subchart
 		}
 		if len(lists) == 0 || lists[len(lists)-1].title != title {
-			lists = append(lists, list{title: title})
+			lists = append(lists, list{title: title, counts: map[string]int{}})
+		}
+		var lines []string
+		for _, member := range alike {
+			lines = append(lines, member.heading())
+		}
+		if len(alike) > 1 {
+			lines = append(lines, fmt.Sprintf("  each of these %d:", len(alike)))
 		}
 		last := &lists[len(lists)-1]
-		last.items = append(last.items, o.lines())
+		last.counts[o.Change] += len(alike)
+		last.items = append(last.items, append(lines, o.differenceLines()...))
 	}
 	return lists
 }
 
-func (o ObjectChange) lines() []string {
-	heading := fmt.Sprintf("%-7s %s %s", o.Change, o.Kind, o.Name)
-	if o.RenamedFrom != "" {
-		heading = fmt.Sprintf("renamed %s %s → %s", o.Kind, o.RenamedFrom, o.Name)
+// groupAlike puts together the objects of one chart that have just the same differences, where that saves lines.
+func groupAlike(objects []ObjectChange) [][]ObjectChange {
+	const most = 20 // a group is shown whole or not at all
+	var groups [][]ObjectChange
+	index := map[[4]string]int{}
+	for _, o := range objects {
+		lines := o.differenceLines()
+		key := [4]string{o.Chart, o.Subchart, o.Change, strings.Join(lines, "\n")}
+		if i, ok := index[key]; ok && len(lines) > 1 && len(o.Differences) <= maxDifferences && len(groups[i]) < most {
+			groups[i] = append(groups[i], o)
+		} else {
+			index[key], groups = len(groups), append(groups, []ObjectChange{o})
+		}
 	}
-	lines := []string{heading + inProfiles(o.Profiles)}
+	return groups
+}
+
+func (o ObjectChange) heading() string {
+	if o.RenamedFrom != "" {
+		return fmt.Sprintf("renamed %s %s → %s%s", o.Kind, o.RenamedFrom, o.Name, inProfiles(o.Profiles))
+	}
+	return fmt.Sprintf("%-7s %s %s%s", o.Change, o.Kind, o.Name, inProfiles(o.Profiles))
+}
+
+func (o ObjectChange) differenceLines() (lines []string) {
 	for _, d := range o.Differences[:min(len(o.Differences), maxDifferences)] {
 		line := "  " + d.Text
 		if !slices.Equal(d.Profiles, o.Profiles) {

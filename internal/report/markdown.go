@@ -5,6 +5,7 @@ import (
 	"html"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/report/finding"
@@ -108,7 +109,7 @@ func (r *Report) paragraphs() []string {
 }
 
 func moveParts(move Move) []*part {
-	heading := fmt.Sprintf("## %s %s → %s\n\n", inline(move.Name), code(move.From), code(move.To))
+	heading := fmt.Sprintf("## %s %s\n\n", inline(move.Name), move.versions(code))
 	patches := &part{name: "the patches of " + move.Name, open: "| Patch | Result |\n|---|---|\n", close: "\n"}
 	for _, p := range move.Patches {
 		patches.items = append(patches.items,
@@ -118,9 +119,9 @@ func moveParts(move Move) []*part {
 }
 
 // titled returns a part below a heading, or behind a summary that the reader opens.
-func titled(title string, count int, folded bool) *part {
+func titled(title, size string, folded bool) *part {
 	if folded {
-		open := fmt.Sprintf("<details><summary><code>%s</code> (%d)</summary>\n\n", html.EscapeString(Printable(title)), count)
+		open := "<details><summary><code>" + html.EscapeString(Printable(title)) + "</code> (" + size + ")</summary>\n\n"
 		return &part{name: title, open: open, close: "\n</details>\n\n"}
 	}
 	return &part{name: title, open: "### " + inline(title) + "\n\n", close: "\n"}
@@ -138,12 +139,12 @@ func (l list) part() *part {
 	for _, item := range l.items {
 		items = append(items, blockLines(item, ""))
 	}
-	return titled(l.title, len(items), len(slices.Concat(l.items...)) > foldAbove).fenced("text", items)
+	return titled(l.title, l.size(), len(slices.Concat(l.items...)) > foldAbove).fenced("text", items)
 }
 
 func stepsPart(findings []finding.Finding) *part {
 	commands, note := steps(findings)
-	p := titled("Before upgrading", len(commands), false)
+	p := titled("Before upgrading", "", false)
 	if p.urgent = true; note != "" {
 		p.open += "In these commands, " + note + ".\n\n"
 	}
@@ -155,8 +156,12 @@ func stepsPart(findings []finding.Finding) *part {
 
 func (s section) part() *part {
 	isInfo := s.severity == finding.Info
-	p := titled(fmt.Sprintf("%s: %s", s.severity, s.check), s.size(), isInfo && len(s.groups) > foldAbove/3)
+	title := fmt.Sprintf("%s: %s", s.severity, s.check)
+	p := titled(title, strconv.Itoa(len(s.findings())), isInfo && len(s.groups) > foldAbove/3)
 	p.urgent = !isInfo
+	if how := acceptance(s.findings()...); how != "" {
+		p.close = "\nTo accept, " + inline(clip(how, maxMessage)) + ".\n" + p.close
+	}
 	for _, g := range s.groups {
 		f, places := g[0], g.places()
 		var named []string

@@ -124,7 +124,7 @@ func (t *textWriter) outdated(trees []Outdated) {
 func (t *textWriter) bump(b *Bump, findings []finding.Finding) {
 	for _, move := range b.Vendor {
 		t.gap()
-		t.painted(color.Bold, "%s %s → %s", move.Name, move.From, move.To)
+		t.painted(color.Bold, "%s %s", move.Name, move.versions(Printable))
 		var rows [][]string
 		for _, p := range move.Patches {
 			rows = append(rows, []string{"  " + p.Name, p.Status})
@@ -188,6 +188,9 @@ func (t *textWriter) section(s section) {
 		if s.severity != finding.Info && f.Fix != "" && (last || s.groups[i+1][0].Fix != f.Fix) {
 			t.painted(color.Faint, "    fix: %s", f.Fix)
 		}
+	}
+	if how := acceptance(s.findings()...); how != "" {
+		t.painted(color.Faint, "  to accept, %s", how)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -63,12 +64,10 @@ func Compare(ctx context.Context, env project.Env, opts CompareOptions) (*report
 			Before:   check.NewSnapshot(ctx, renderer, old.files, withHelm(r.scope.of(old.config), opts.Helm)),
 			Context:  ctx,
 		}
-		compareVersions(pass, r.report)
-		for _, v := range pass.Config.Vendor {
-			if was := old.config.Entry(v.Name); was != nil && was.Version != v.Version {
-				r.report.Bump.Vendor = append(r.report.Bump.Vendor, report.Move{Name: v.Name, From: was.Version, To: v.Version})
-			}
-		}
+		go pass.Before.Renders()
+		r.report.Bump = &report.Bump{}
+		r.found(pass.RunAndDescribe(check.Reading(check.Renders, check.TwoVersions), r.report.Bump)...)
+		r.report.Bump.Vendor = movesSince(old.config, pass)
 		r.report.Summary = fmt.Sprintf("compared %s with %s; %s",
 			countRendered(len(pass.Config.Charts), len(pass.Config.Manifests)), opts.Since,
 			tally(check.Judge(r.Config, r.report.Findings), "all checks pass"))
@@ -92,12 +91,22 @@ func withHelm(cfg *config.Config, major int) *config.Config {
 	return &changed
 }
 
-// compareVersions runs the checks that need no vendor entry, and describes what changed.
-func compareVersions(pass *check.Pass, into *report.Report) {
-	go pass.Before.Renders()
-	into.Findings = pass.Run(check.Reading(check.Renders, check.TwoVersions))
-	into.Bump = &report.Bump{}
-	pass.Describe(into.Bump)
+// movesSince returns the charts whose version or defaults changed, and the other vendored trees that moved.
+func movesSince(old *config.Config, pass *check.Pass) []report.Move {
+	moves := pass.MovedCharts()
+	for _, v := range pass.Config.Vendor {
+		was := old.Entry(v.Name)
+		if was == nil || was.Version == v.Version {
+			continue
+		}
+		move := report.Move{Name: v.Name, From: was.Version, To: v.Version}
+		if !slices.ContainsFunc(moves, func(m report.Move) bool {
+			return m.Name == move.Name && versions.Bare(m.To) == versions.Bare(move.To)
+		}) {
+			moves = append(moves, move)
+		}
+	}
+	return moves
 }
 
 // chartDiffers reports whether two versions of a project may render a chart differently.

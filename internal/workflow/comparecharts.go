@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"testing/fstest"
 
 	"github.com/chartkit/chartkit/internal/chart"
@@ -73,16 +74,29 @@ func CompareCharts(ctx context.Context, env project.Env, pair ChartPair) (*repor
 		Before:   check.NewSnapshot(ctx, renderer, before, cfg),
 		Context:  ctx,
 	}
-	compareVersions(pass, result)
-	if err := cmp.Or(ctx.Err(), pass.Before.Renders()[0].Err); err != nil {
+	if info, err := fs.Stat(env.Locate(pair.New)); err != nil || !info.IsDir() || dir != path.Clean(pair.New) {
+		pass.Outside = pair.New
+	}
+	go pass.Renders()
+	if err := cmp.Or(pass.Before.Renders()[0].Err, ctx.Err()); err != nil {
 		return nil, oldChartError(pair.Old, dir, err)
 	}
-	result.Bump.Vendor = []report.Move{{Name: now.Name, From: old.Version, To: now.Version}}
-	result.Findings = check.Judge(cfg, result.Findings)
+	// With no config to excuse them in, faults that the old chart has too must not fail the upgrade.
+	result.Findings = check.Judge(cfg,
+		append(pass.RunLeniently(check.Reading(check.Renders)), pass.Run(check.Reading(check.TwoVersions))...))
+	for i := range result.Findings {
+		result.Findings[i].Accept = ""
+	}
+	result.Bump = &report.Bump{Vendor: pass.MovedCharts()}
+	if len(result.Bump.Vendor) == 0 || result.Bump.Vendor[0].Name != now.Name {
+		result.Bump.Vendor = slices.Insert(result.Bump.Vendor, 0,
+			report.Move{Name: now.Name, From: old.Version, To: now.Version})
+	}
+	pass.Describe(result.Bump)
 	result.OK = !finding.Failed(result.Findings)
 	result.Summary = fmt.Sprintf("compared %s %s with %s; %s",
 		now.Name, now.Version, old.Version, tally(result.Findings, "all checks pass"))
-	return result, nil
+	return result, ctx.Err()
 }
 
 // loadChart reads a chart folder or archive from anywhere on disk.

@@ -24,8 +24,7 @@ func (r *run) review(ctx context.Context, before *config.Config, moves []*move) 
 		all = append(all, check.Move{Entry: r.Config.Entry(m.Name), Old: m.base, New: m.next, Notes: m.findings()})
 	}
 	pass.Moves = slices.DeleteFunc(slices.Clone(all), r.standsAlone)
-	r.found(pass.Run(check.All())...)
-	pass.Describe(r.report.Bump)
+	r.found(pass.RunAndDescribe(check.All(), r.report.Bump)...)
 	for i, m := range moves {
 		judge := pass
 		if alone := r.unrendered(pass, all[i]); alone != nil {

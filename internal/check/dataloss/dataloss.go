@@ -20,6 +20,11 @@ func Check(p *compare.Pair) []finding.Finding {
 		case c.Old == nil:
 		case c.ID.Group == "apps" && c.ID.Kind == "StatefulSet":
 			found = append(found, statefulSet(p, c)...)
+		case c.New != nil && !p.New.Kubectl() && recreated(c.New) && !recreated(c.Old) && consequence(c.Old) != "" &&
+			(p.Managed(c.Old) || compare.Lasts(c.Old)):
+			found = append(found, p.Finding(c.New,
+				"becomes an upgrade hook, so Helm deletes it before each upgrade, with "+consequence(c.Old),
+				"make it an ordinary object, or a hook for the install alone", "metadata", "annotations"))
 		case p.Dropped(c) && !compare.Kept(c.Old) && !p.New.Kubectl() && consequence(c.Old) != "":
 			found = append(found, deleted(p, c))
 		case p.Dropped(c) && c.New == nil:
@@ -27,6 +32,11 @@ func Check(p *compare.Pair) []finding.Finding {
 		}
 	}
 	return found
+}
+
+// recreated reports whether Helm deletes o and creates it again in an upgrade.
+func recreated(o *manifest.Object) bool {
+	return compare.RunsOn(o, "upgrade") && compare.DeletedOn(o, "before-hook-creation")
 }
 
 // consequence says what goes with an object when it is deleted, or returns "" if it holds no data.
@@ -82,7 +92,7 @@ func deleted(p *compare.Pair, c *compare.Change) finding.Finding {
 	step := compare.Kubectl("annotate", c.ID, "--overwrite", "helm.sh/resource-policy=keep")
 	fix := fmt.Sprintf("before upgrading, run `%s`, so that Helm leaves it in the cluster", step)
 	if c.Successor != nil {
-		fix += ", and move its data afterwards; or keep the old name with an override or a patch"
+		fix += ", and move its data afterwards; or keep the old name" + compare.ByOverride(c.Old)
 	}
 	f := about(p, c, fmt.Sprintf("is deleted by the upgrade, with %s: %s", consequence(c.Old), cause(c)), fix)
 	f.Step = step
@@ -95,7 +105,7 @@ func leftInCluster(p *compare.Pair, c *compare.Change) []finding.Finding {
 	switch {
 	case c.ID.Kind == "PersistentVolumeClaim" && reference.UsedBy(p.Old, c.ID) && !reference.UsedBy(p.New, c.ID):
 		f = about(p, c, "stays in the cluster, but no pod mounts its data any more: "+cause(c),
-			"move its data after the upgrade, or keep mounting it with an override or a patch")
+			"move its data after the upgrade, or keep mounting it"+compare.ByOverride(c.Old))
 	case p.New.Kubectl() && consequence(c.Old) != "":
 		f = about(p, c, fmt.Sprintf("is deleted by a tool that prunes, with %s: %s", consequence(c.Old), cause(c)),
 			"apply without --prune, or exclude it from pruning")
@@ -126,7 +136,7 @@ func statefulSet(p *compare.Pair, c *compare.Change) []finding.Finding {
 			return []finding.Finding{p.Finding(c.New,
 				fmt.Sprintf("deletes claims: spec.replicas falls from %d to %d, and whenScaled is Delete",
 					replicas(c.Old), replicas(c.New)),
-				"keep the number of replicas with an override", "spec", "replicas")}
+				"keep the number of replicas"+compare.ByOverride(c.New), "spec", "replicas")}
 		}
 		lost = slices.DeleteFunc(lost, func(name string) bool { return slices.Contains(kept, name) })
 		why = "spec.volumeClaimTemplates no longer has " + strings.Join(lost, ", ")
@@ -137,11 +147,16 @@ func statefulSet(p *compare.Pair, c *compare.Change) []finding.Finding {
 	for i, name := range lost {
 		lost[i] = name + "-" + c.ID.Name + "-*"
 	}
-	fix := "keep the old names with an override or a patch, or copy the data to the new claims after the upgrade"
+	fix := "copy the data to the new claims after the upgrade, or keep the old names"
 	if c.New == nil && c.Successor == nil {
-		fix = "back up the data before upgrading, or keep the StatefulSet with an override"
+		fix = "back up the data before upgrading, or keep the StatefulSet"
 	}
-	return []finding.Finding{about(p, c, fmt.Sprintf("%s (%s): %s", fate, strings.Join(lost, ", "), why), fix)}
+	message := fmt.Sprintf("%s (%s): %s", fate, strings.Join(lost, ", "), why)
+	f := about(p, c, message, fix+compare.ByOverride(c.Old))
+	if p.New.Kubectl() && p.Dropped(c) && c.Successor == nil { // it goes on running unless a tool prunes it
+		f.Severity = finding.Warning
+	}
+	return []finding.Finding{f}
 }
 
 func claimTemplates(set *manifest.Object) []string {

@@ -91,14 +91,27 @@ func sensitiveGain(p *compare.Pair, b rbac.Binding, had []rbacv1.PolicyRule, had
 		}
 		return "" // what rendered roles add to it is reported for those roles
 	}
-	gained = slices.DeleteFunc(gained, func(gain rbac.Permission) bool { return !isSensitive(p, b, gain) })
+	gained = slices.DeleteFunc(gained, func(gain rbac.Permission) bool {
+		return !isSensitive(p, b, gain) || readsNothingNew(had, gain)
+	})
 	return strings.Join(rbac.Describe(gained), "; ")
+}
+
+// readsNothingNew reports whether a permission is one more way to read what its holder could already list or watch.
+func readsNothingNew(had []rbacv1.PolicyRule, gain rbac.Permission) bool {
+	allowed := func(verb string) bool {
+		rule := rbacv1.PolicyRule{Verbs: []string{verb}, APIGroups: []string{gain.Group}, Resources: []string{gain.Resource}}
+		return len(rbac.Gained(had, []rbacv1.PolicyRule{rule})) == 0
+	}
+	return slices.Contains([]string{"get", "list", "watch"}, gain.Verb) && (allowed("list") || allowed("watch"))
 }
 
 // isSensitive reports whether a permission exposes credentials, or lets its holder gain further permissions.
 func isSensitive(p *compare.Pair, b rbac.Binding, gain rbac.Permission) bool {
 	writes := slices.Contains([]string{"create", "update", "patch", "delete", "deletecollection", "*"}, gain.Verb)
-	if strings.HasPrefix(gain.Resource, "/") {
+	// Not even a wildcard exposes anything in URL paths, metrics, events or the leases of leader election.
+	if strings.HasPrefix(gain.Resource, "/") || strings.HasSuffix(gain.Group, "metrics.k8s.io") ||
+		gain.Group != "*" && (gain.Resource == "events" || gain.Resource == "leases") {
 		return false
 	}
 	if gain.Resource == "secrets" && gain.Name != "" { // a chart may let its pods use its own Secret
@@ -134,7 +147,7 @@ func accessFinding(p *compare.Pair, b rbac.Binding, subject rbac.Subject, gain s
 	} else if b.Object == b.Role {
 		scope = "wherever they have it"
 	}
-	const fix = "check that it needs this access, or remove it with an override or a patch"
+	fix := "check that it needs this access, or remove it" + compare.ByOverride(b.Object)
 	message := fmt.Sprintf("newly gives %s %s %s, %s", subject.Kind, subject.Name, gain, scope)
 	if b.Role == nil {
 		return p.Finding(b.Object, message+", through the role "+b.RoleID.Name, fix, "roleRef")

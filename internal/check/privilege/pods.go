@@ -67,8 +67,8 @@ func weakerPods(p *compare.Pair) []finding.Finding {
 			continue
 		}
 		found = append(found, p.Finding(o, message+": "+now.reasons(),
-			fmt.Sprintf("check that it needs this, and that its namespace allows level %s; "+
-				"or turn it off with an override or a patch", now.level), "spec", "template", "spec"))
+			fmt.Sprintf("check that it needs this, and that its namespace allows level %s; or turn it off%s",
+				now.level, compare.ByOverride(o)), "spec", "template", "spec"))
 	}
 	return found
 }
@@ -100,10 +100,10 @@ func evaluate(evaluator policy.Evaluator, version api.Version, r *render.Result)
 	return all
 }
 
-func evaluatePod(evaluator policy.Evaluator, version api.Version, meta *metav1.ObjectMeta, spec *corev1.PodSpec) security {
+func evaluatePod(judge policy.Evaluator, version api.Version, meta *metav1.ObjectMeta, spec *corev1.PodSpec) security {
 	met := api.LevelPrivileged
 	for _, level := range []api.Level{api.LevelBaseline, api.LevelRestricted} {
-		results := evaluator.EvaluatePod(api.LevelVersion{Level: level, Version: version}, meta, spec)
+		results := judge.EvaluatePod(api.LevelVersion{Level: level, Version: version}, meta, spec)
 		if results = slices.DeleteFunc(results, func(r policy.CheckResult) bool { return r.Allowed }); len(results) > 0 {
 			return security{met, results}
 		}

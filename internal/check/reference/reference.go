@@ -4,6 +4,7 @@
 package reference
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -50,12 +51,12 @@ func (r reference) whole() reference {
 func Check(p *compare.Pair) []finding.Finding {
 	before, after := newIndex(p.Old), newIndex(p.New)
 	removedServices := removedServices(p)
-	var found []finding.Finding
+	var missing []string
+	uses := map[string][]use{}
 	for _, c := range p.Objects {
 		if c.New == nil {
 			continue
 		}
-		said := map[string]bool{}
 		for _, r := range slices.Concat(after.references(c.New), after.hostNames(c.New, removedServices)) {
 			if after.satisfies(r) || !before.satisfies(r) && !changedFromWorking(before, after, c.Old, r) {
 				continue
@@ -63,13 +64,45 @@ func Check(p *compare.Pair) []finding.Finding {
 			if !after.satisfies(r.whole()) {
 				r = r.whole()
 			}
-			if !said[r.String()] && !after.madeByJob(r) {
-				said[r.String()] = true
-				found = append(found, describe(p, after, c.New, r))
+			key := r.target.Namespace + " " + r.String()
+			if n := len(uses[key]); n > 0 && uses[key][n-1].object == c.New || after.madeByJob(r) {
+				continue
+			} else if n == 0 {
+				missing = append(missing, key)
 			}
+			uses[key] = append(uses[key], use{c.New, r})
 		}
 	}
+	var found []finding.Finding
+	for _, key := range missing {
+		found = append(found, describeAll(p, after, uses[key])...)
+	}
 	return found
+}
+
+// use is a reference in an object.
+type use struct {
+	object *manifest.Object
+	reference
+}
+
+// foldFrom is the number of objects from which those that miss the same thing share one finding.
+const foldFrom = 4
+
+func describeAll(p *compare.Pair, after *index, uses []use) (found []finding.Finding) {
+	if len(uses) < foldFrom {
+		for _, u := range uses {
+			found = append(found, describe(p, after, u.object, u.reference))
+		}
+		return found
+	}
+	f := describe(p, after, uses[0].object, uses[0].reference)
+	f.Message += fmt.Sprintf(", and so do %d more objects", len(uses)-1)
+	f.Subject = cmp.Or(uses[0].target.Name, f.Subject) // excusing one object must not hide the others
+	for _, u := range uses[1:] {
+		f.Detail += fmt.Sprintf("%s: %s\n", u.object, compare.Field{Path: u.path}.Name())
+	}
+	return []finding.Finding{f}
 }
 
 // changedFromWorking reports whether a field that worked now has a selector, key or port that finds nothing.
@@ -84,19 +117,19 @@ func changedFromWorking(before, after *index, old *manifest.Object, r reference)
 }
 
 func describe(p *compare.Pair, after *index, o *manifest.Object, r reference) finding.Finding {
-	fix := "refer to what the new version has, or bring the old name back with an override or a patch"
+	fix := "refer to what the new version has, or bring the old name back" + compare.ByOverride(o)
 	switch offered := after.offered(r); {
 	case r.key+r.port != "" && len(offered) > 0:
 		fix = "use one that it has now: " + list(offered)
 	case r.selector != nil:
-		fix = "select the labels that the new version sets, or bring the old ones back with an override or a patch"
+		fix = "select the labels that the new version sets, or bring the old ones back" + compare.ByOverride(o)
 	}
 	for _, c := range p.Objects {
 		if c.ID == r.target && c.Successor != nil {
 			fix = "refer to " + c.Successor.ID.Name + ", which takes its place"
 		}
 	}
-	message := fmt.Sprintf("needs %s, which the new version no longer has (%s)", r, compare.PathName(r.path))
+	message := fmt.Sprintf("needs %s, which the new version no longer has (%s)", r, compare.Field{Path: r.path}.Name())
 	return p.Finding(o, message, fix, r.path...)
 }
 

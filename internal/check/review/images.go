@@ -88,7 +88,9 @@ func containers(c *compare.Change, workload manifest.Workload, seen map[string]b
 func repository(c container) string { return render.ParseImage(c.image).Repository }
 
 // pairBy calls found for the containers that have the same key, and returns the others.
-func pairBy(before, after []container, found func(old, now container), key func(container) string) (gone, came []container) {
+func pairBy(
+	before, after []container, found func(old, now container), key func(container) string,
+) (gone, came []container) {
 	gone = slices.Clone(before)
 	for _, now := range after {
 		if i := slices.IndexFunc(gone, func(old container) bool { return key(old) == key(now) }); i >= 0 {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render/compare"
@@ -22,9 +23,8 @@ func Describe(b *report.Bump, pairs []*compare.Pair) {
 	histories := gather(pairs)
 	labels := foldLabels(histories)
 	b.Images, b.Labels = append(b.Images, images(pairs)...), append(b.Labels, labels...)
-	secrets := newRedactor(pairs)
 	for _, h := range histories {
-		if change, ok := h.describe(secrets); ok {
+		if change, ok := h.describe(); ok {
 			b.Objects = append(b.Objects, change)
 		}
 	}
@@ -79,7 +79,8 @@ func gather(pairs []*compare.Pair) []*history {
 	}
 	var histories []*history
 	for _, k := range slices.SortedFunc(maps.Keys(all), func(a, b key) int {
-		return cmp.Or(compare.OrderIDs(a.id, b.id), cmp.Compare(a.chart, b.chart), cmp.Compare(fmt.Sprint(a.hook), fmt.Sprint(b.hook)))
+		return cmp.Or(compare.OrderIDs(a.id, b.id), cmp.Compare(a.chart, b.chart),
+			cmp.Compare(strconv.FormatBool(a.hook), strconv.FormatBool(b.hook)))
 	}) {
 		histories = append(histories, all[k])
 	}
@@ -87,7 +88,7 @@ func gather(pairs []*compare.Pair) []*history {
 }
 
 // describe returns the object's entry in the report, if it has changed.
-func (h *history) describe(secrets *redactor) (report.ObjectChange, bool) {
+func (h *history) describe() (report.ObjectChange, bool) {
 	first := h.views[0]
 	o := first.Object()
 	change := report.ObjectChange{
@@ -106,7 +107,7 @@ func (h *history) describe(secrets *redactor) (report.ObjectChange, bool) {
 	}
 	index := map[[2]string]int{}
 	for _, v := range h.views {
-		found := v.differences(secrets)
+		found := v.differences()
 		if change.Change == report.Changed && (v.Old == nil || v.New == nil) {
 			found = slices.Insert(found, 0, v.presence())
 		}

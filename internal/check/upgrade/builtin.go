@@ -15,8 +15,10 @@ import (
 func (u update) judge(f compare.Field) verdict {
 	switch kind := strings.TrimSuffix(u.Change.ID.Kind+"."+u.Change.ID.Group, "."); kind {
 	case "Deployment.apps", "DaemonSet.apps", "ReplicaSet.apps":
-		// The oldest beta APIs let a selector change.
-		return immutableIf(under(f, "spec.selector") && !strings.HasSuffix(u.New.APIVersion, "/v1beta1"))
+		// The oldest beta APIs let a selector change. A template can pick one by .Capabilities, where Helm without
+		// a cluster lists them all; on a cluster of today, it then picks apps/v1.
+		oldestBeta := strings.HasSuffix(u.New.APIVersion, "/v1beta1") && u.olderThan("1.16.0")
+		return immutableIf(under(f, "spec.selector") && !oldestBeta)
 	case "StatefulSet.apps":
 		return immutableIf(
 			under(f, "spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates") ||
@@ -47,6 +49,10 @@ func (u update) judge(f compare.Field) verdict {
 	case "ServiceCIDR.networking.k8s.io": // a range of the other IP family can be added
 		old, now := manifest.List(u.Old.Data, "spec", "cidrs"), manifest.List(u.New.Data, "spec", "cidrs")
 		return immutableIf(under(f, "spec.cidrs") && (len(old) != 1 || len(now) != 2 || !compare.Equal(old[0], now[0])))
+	case "CSINode.storage.k8s.io": // a driver can come, go, or report another count of volumes
+		return immutableIf(under(f, "spec.drivers") && len(f.Path) > 3 && f.Path[3] != "allocatable")
+	case "PodGroup.scheduling.k8s.io":
+		return immutableIf(under(f, "spec") && !under(f, "spec.schedulingPolicy.gang.minCount"))
 	default:
 		return immutableIf(under(f, alwaysImmutable(kind)...))
 	}
@@ -83,8 +89,13 @@ func alwaysImmutable(kind string) []string {
 		return []string{"spec.leaseName"}
 	case "ResourceSlice.resource.k8s.io":
 		return []string{"spec.driver", "spec.nodeName", "spec.pool.name"}
+	case "Workload.scheduling.k8s.io":
+		return []string{"spec.controllerRef"}
+	case "Eviction.lifecycle.k8s.io", "EvictionRequest.lifecycle.k8s.io":
+		return []string{"spec.target", "spec.requester"}
 	case "ResourceClaim.resource.k8s.io", "ResourceClaimTemplate.resource.k8s.io", "VolumeAttachment.storage.k8s.io",
-		"PodCertificateRequest.certificates.k8s.io", "StorageVersionMigration.storagemigration.k8s.io":
+		"ResourcePoolStatusRequest.resource.k8s.io", "PodCertificateRequest.certificates.k8s.io",
+		"StorageVersionMigration.storagemigration.k8s.io", "CompositePodGroup.scheduling.k8s.io":
 		return []string{"spec"}
 	}
 	return nil
@@ -95,9 +106,11 @@ func (u update) newSpec(key string) any { return manifest.Get(u.New.Data, "spec"
 
 func (u update) judgeJob(f compare.Field) verdict {
 	v := immutableIf(under(f, "spec.selector", "spec.template", "spec.completions", "spec.completionMode",
-		"spec.podFailurePolicy", "spec.successPolicy", "spec.backoffLimitPerIndex", "spec.managedBy"))
+		"spec.podFailurePolicy", "spec.successPolicy", "spec.backoffLimitPerIndex", "spec.managedBy",
+		"spec.scheduling"))
 	switch {
-	case v.rule == "":
+	case v.rule == "", under(f, "spec.scheduling.schedulingPolicy.gang.minCount"):
+		return verdict{}
 	case under(f, "spec.completions") && u.newSpec("completionMode") == "Indexed" && !u.olderThan("1.27.0") &&
 		compare.Equal(u.newSpec("completions"), u.newSpec("parallelism")):
 		return verdict{}
@@ -169,7 +182,8 @@ func (u update) judgeClaim(f compare.Field) verdict {
 	const classAnnotation = "volume.beta.kubernetes.io/storage-class"
 	oldClass := manifest.Get(u.Old.Data, "metadata", "annotations", classAnnotation)
 	// The class may move from its old annotation to the field.
-	moved := oldClass != nil && u.oldSpec("storageClassName") == nil && compare.Equal(u.newSpec("storageClassName"), oldClass)
+	moved := oldClass != nil && u.oldSpec("storageClassName") == nil &&
+		compare.Equal(u.newSpec("storageClassName"), oldClass)
 	switch {
 	case f.Under("metadata", "annotations", classAnnotation):
 		return immutableIf(!moved || f.New != nil)
@@ -190,7 +204,7 @@ func (u update) judgeClaim(f compare.Field) verdict {
 		if errOld == nil && errNew == nil && now.Cmp(old) < 0 {
 			return verdict{rule: "cannot shrink"}
 		}
-		return verdict{"is fixed on some clusters", "the claim is bound and its StorageClass allows expansion"}
+		return verdict{"cannot always grow", "the claim is bound and its StorageClass allows expansion"}
 	}
 	return immutableIf(under(f, "spec"))
 }

@@ -71,7 +71,7 @@ func schemaIsStricter(p *compare.Pair, c *compare.Change, changes []versionChang
 	// A removed field loses data, which is worse than a refusal.
 	first := changes[max(0, slices.IndexFunc(changes, func(c versionChange) bool { return c.Keyword == "" }))]
 	message := "now refuses or strips what it accepted: " + first.String()
-	fix := fmt.Sprintf("check the existing objects first, with `kubectl get %s -A -o yaml`", compare.ShellWord(c.ID.Name))
+	fix := "check the existing objects first, with `kubectl get " + finding.ShellWord(c.ID.Name) + " -A -o yaml`"
 	f := warning(p.Finding(c.New, message, fix, "spec", "versions", "[name="+first.version+"]"))
 	if len(changes) > 1 {
 		f.Message += fmt.Sprintf(" (and %d more)", len(changes)-1)

@@ -54,8 +54,9 @@ func (a *customAPIs) missing(c *compare.Change) []finding.Finding {
 	if was || !is || usedBefore {
 		return nil
 	}
-	f := p.Finding(c.New, fmt.Sprintf("cannot be applied: the old version's CRDs do not serve %s %s, "+
-		"and Helm refuses a release with a kind that the cluster does not know", c.New.APIVersion, c.New.Kind), "", "apiVersion")
+	message := fmt.Sprintf("cannot be applied: the old version's CRDs do not serve %s %s, "+
+		"and Helm refuses a release with a kind that the cluster does not know", c.New.APIVersion, c.New.Kind)
+	f := p.Finding(c.New, message, "", "apiVersion")
 	if crd.New.Static {
 		f = withStep(f, applyCRD(p, crd.New), "")
 	} else {

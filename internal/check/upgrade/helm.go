@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 // ownership reports an object that Helm wants to create and finds in the cluster already.
 func ownership(p *compare.Pair, c *compare.Change) []finding.Finding {
 	before, _ := p.Find(c.ID)
-	i := slices.IndexFunc(before, func(o *manifest.Object) bool { return p.Managed(o) || outlivesInstall(o) })
+	i := slices.IndexFunc(before, func(o *manifest.Object) bool { return p.Managed(o) || compare.Lasts(o) })
 	switch {
 	case i < 0 || c.New.Static || c.ID.Name != c.New.Name:
 		return nil
@@ -29,8 +30,8 @@ func ownership(p *compare.Pair, c *compare.Change) []finding.Finding {
 	f := p.Finding(c.New, "cannot be upgraded: it was "+origin+" and becomes part of the release, "+
 		"and Helm refuses to adopt an object that lacks its ownership label and annotations", "")
 	step := compare.Kubectl("label", c.ID, "--overwrite", "app.kubernetes.io/managed-by=Helm") + " && " +
-		compare.Kubectl("annotate", c.ID, "--overwrite", compare.ShellWord("meta.helm.sh/release-name="+p.New.Release),
-			compare.ShellWord("meta.helm.sh/release-namespace="+p.New.Namespace))
+		compare.Kubectl("annotate", c.ID, "--overwrite", finding.ShellWord("meta.helm.sh/release-name="+p.New.Release),
+			finding.ShellWord("meta.helm.sh/release-namespace="+p.New.Namespace))
 	f.Fix = ", or pass --take-ownership to `helm upgrade`"
 	if c.New.Kind == "Job" { // once adopted, its pod template could not change
 		f.Fix = ""
@@ -40,13 +41,6 @@ func ownership(p *compare.Pair, c *compare.Change) []finding.Finding {
 		f = warning(f) // it is there only if the release has been upgraded before
 	}
 	return []finding.Finding{f}
-}
-
-// outlivesInstall reports whether a hook or a file in crds/ stays in the cluster once it is created.
-func outlivesInstall(o *manifest.Object) bool {
-	created := compare.RunsOn(o, "install") || compare.RunsOn(o, "upgrade")
-	expires := manifest.Get(o.Data, "spec", "ttlSecondsAfterFinished") != nil
-	return o.Static || created && !compare.DeletedOn(o, "hook-succeeded") && !expires
 }
 
 func markedAsReleases(p *compare.Pair, o *manifest.Object) bool {
@@ -114,17 +108,18 @@ func neverApplied(p *compare.Pair, c *compare.Change) []finding.Finding {
 // applyCRD returns the command that applies a file in crds/ by hand.
 func applyCRD(p *compare.Pair, crd *manifest.Object) string {
 	const apply = "kubectl apply --server-side --force-conflicts -f "
-	if crd.Member != "" {
-		return "helm show crds " + compare.ShellWord(p.New.Chart.Path) + " | " + apply + "-"
+	if crd.Member != "" || p.Outside != "" {
+		return "helm show crds " + finding.ShellWord(cmp.Or(p.Outside, p.New.Chart.Path)) + " | " + apply + "-"
 	}
-	return apply + compare.ShellWord(crd.File)
+	return apply + finding.ShellWord(crd.File)
 }
 
 // changedInSubstance reports whether more changes than version labels and a CRD's descriptions.
 func changedInSubstance(c *compare.Change) bool {
 	return c.Old == nil || c.Old.Static != c.New.Static || slices.ContainsFunc(c.Fields, func(f compare.Field) bool {
 		// A field can be called description too, but then its value is a schema.
-		prose := c.New.IsCRD() && f.Path[len(f.Path)-1] == "description" && manifest.Text(f.Old)+manifest.Text(f.New) != ""
+		isText := manifest.Text(f.Old)+manifest.Text(f.New) != ""
+		prose := c.New.IsCRD() && f.Path[len(f.Path)-1] == "description" && isText
 		return !f.VersionLabel && !prose && (!c.New.Static || inContent(f))
 	})
 }

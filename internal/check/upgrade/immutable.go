@@ -111,7 +111,7 @@ func details[T fmt.Stringer](items []T) string {
 
 // wayOut says how to get past an immutable field. Deleting the object is safe for some kinds and not for others.
 func (u update) wayOut(f finding.Finding, field compare.Field) finding.Finding {
-	const keep = "keep the old value with an override or a patch"
+	keep := "keep the old value" + compare.ByOverride(u.New)
 	remove := func(flags ...string) string { return compare.Kubectl("delete", u.Change.ID, flags...) }
 	f.Fix = ", or " + keep
 	switch kind := u.New.Kind; {

@@ -15,12 +15,13 @@ import (
 func (u update) leftovers() []finding.Finding {
 	var found []finding.Finding
 	for _, f := range u.Change.Fields {
-		switch last := f.Path[len(f.Path)-1]; {
+		switch {
 		case u.Change.ID.Group == "" && u.New.Kind == "Service" && under(f, "spec.clusterIP"):
 			found = append(found, u.staysHeadless(f)...)
 		case u.Change.ID.Group == "apps" && under(f, "spec.strategy.type", "spec.updateStrategy.type"):
 			found = append(found, u.keepsRollingUpdate(f)...)
-		case last == "serviceAccountName" && f.New == nil && (u.Change.ID.Group == "apps" || u.New.Kind == "CronJob"):
+		case f.New == nil && (u.Change.ID.Group == "apps" && under(f, "spec.template.spec.serviceAccountName") ||
+			u.New.Kind == "CronJob" && under(f, "spec.jobTemplate.spec.template.spec.serviceAccountName")):
 			found = append(found, u.keepsAccount(f)...)
 		}
 	}
@@ -44,7 +45,8 @@ func (u update) keepsRollingUpdate(f compare.Field) []finding.Finding {
 	}
 	written, _ := now.(map[string]any)
 	_, cleared := written["rollingUpdate"]
-	serverSide := u.Pair.New.Helm == 4
+	// Helm 4 goes on patching from the client for a release that Helm 3 installed.
+	serverSide := u.Pair.Old.Helm == 4 && u.Pair.New.Helm == 4
 	switch u.New.Kind {
 	case "StatefulSet": // it gets the default only if it names no type
 		if manifest.Text(old, "type") != "" || cleared && !serverSide {
@@ -59,8 +61,8 @@ func (u update) keepsRollingUpdate(f compare.Field) []finding.Finding {
 	}
 	message := fmt.Sprintf("cannot be upgraded: %s changes %s, which conflicts with the spec.%s.rollingUpdate "+
 		"that the API server filled in", f.Name(), f.FromTo(), key)
-	patch := manifest.JSON(map[string]any{"spec": map[string]any{key: map[string]any{"type": f.New, "rollingUpdate": nil}}})
-	step := compare.Kubectl("patch", u.Change.ID, "-p", compare.ShellWord(patch))
+	patch := fmt.Sprintf(`{"spec":{%q:{"type":%s,"rollingUpdate":null}}}`, key, manifest.JSON(f.New))
+	step := compare.Kubectl("patch", u.Change.ID, "-p", finding.ShellWord(patch))
 	return []finding.Finding{withStep(u.Pair.Finding(u.New, message, "", f.Path...), step, "")}
 }
 
@@ -72,7 +74,25 @@ func (u update) keepsAccount(f compare.Field) []finding.Finding {
 	}
 	message := fmt.Sprintf("keeps its account: %s changes %s, and the API server restores the old value",
 		f.Name(), f.FromTo())
-	return []finding.Finding{warning(u.Pair.Finding(u.New, message, "write `serviceAccountName: default` in the template", pod...))}
+	const fix = "write `serviceAccountName: default` in the template"
+	return []finding.Finding{warning(u.Pair.Finding(u.New, message, fix, pod...))}
+}
+
+// notPruned reports a removed object that keeps acting in the cluster, since `kubectl apply` deletes nothing.
+func notPruned(p *compare.Pair, c *compare.Change) []finding.Finding {
+	active := []string{
+		"Deployment", "StatefulSet", "DaemonSet", "CronJob",
+		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "APIService",
+	}
+	if !p.Dropped(c) || !slices.Contains(active, c.ID.Kind) {
+		return nil
+	}
+	message := "is removed, and `kubectl apply` leaves it in effect"
+	if c.Successor != nil {
+		message = "is renamed to " + c.Successor.ID.Name + ", and `kubectl apply` leaves the old one in effect too"
+	}
+	fix := "have users run `" + compare.Kubectl("delete", c.ID) + "`, unless their tool prunes"
+	return []finding.Finding{warning(p.Finding(c.Old, message, fix))}
 }
 
 // takenAddresses finds a new Service that asks for the node port or address of one that is being removed.
@@ -93,9 +113,10 @@ func takenAddresses(p *compare.Pair) []finding.Finding {
 		}
 		for _, address := range slices.Sorted(maps.Keys(addresses(c.New))) {
 			if holder := holders[address]; holder != nil {
-				message := fmt.Sprintf("cannot be applied: it asks for %s, which Service %s still holds", address, holder.ID.Name)
+				message := fmt.Sprintf("cannot be applied: it asks for %s, which %s still holds", address, holder.Old)
 				f := p.Finding(c.New, message, ", or keep the old name", "spec")
-				found = append(found, withStep(f, compare.Kubectl("delete", holder.ID), "it is unreachable until the upgrade"))
+				step := compare.Kubectl("delete", holder.ID)
+				found = append(found, withStep(f, step, "it is unreachable until the upgrade"))
 				break
 			}
 		}

@@ -26,7 +26,9 @@ func Check(ctx context.Context, p *compare.Pair) []finding.Finding {
 		if c.Old != nil && c.New != nil && c.New.IsCRD() && len(c.Fields) > 0 {
 			found = append(found, crdUpdate(p, c)...)
 		}
-		if c.New != nil && !p.New.Kubectl() {
+		if p.New.Kubectl() {
+			found = append(found, notPruned(p, c)...)
+		} else if c.New != nil {
 			found = slices.Concat(found, ownership(p, c), neverApplied(p, c), apis.missing(c))
 		}
 	}

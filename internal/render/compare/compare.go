@@ -4,7 +4,7 @@
 //   - A field that differs between two renders of the same input is random, and is not compared.
 //   - A default of the API server equals the same value written out, and 1024Mi equals 1Gi.
 //   - List items are paired by their keys, so one new item does not shift the others.
-//   - No [Field] holds a Secret's data.
+//   - No [Field] of a Secret holds its data, and no method of a field shows that data where another object repeats it.
 //   - Results come in a fixed order. Documents with the same bytes are not walked.
 package compare
 
@@ -23,6 +23,8 @@ type Pair struct {
 	Old, New *render.Result
 	// Objects has an entry for every object of either render, changed or not, by kind and name.
 	Objects []*Change
+	// Outside is the path of the new chart's folder or archive where the files of its objects are not project paths.
+	Outside string
 }
 
 // Change is what became of one object.

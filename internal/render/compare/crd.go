@@ -71,6 +71,8 @@ func (w *schemaWalker) compare(field string, before, after any) {
 			w.compare(field+"[]", a, b)
 		case "required":
 			w.compareRequired(field, old, now)
+		case celKeyword:
+			w.compareRules(field, old, now)
 		default:
 			if keyword == "additionalProperties" && !isScalar(a) && !isScalar(b) {
 				w.compare(join(field, "*"), a, b)
@@ -112,7 +114,8 @@ func (w *schemaWalker) compareRequired(field string, before, after map[string]an
 }
 
 func keepsUnknownFields(schema map[string]any) bool {
-	return schema == nil || schema["x-kubernetes-preserve-unknown-fields"] == true || schema["additionalProperties"] != nil
+	others := schema["additionalProperties"]
+	return schema == nil || schema["x-kubernetes-preserve-unknown-fields"] == true || others != nil && others != false
 }
 
 // isStricter reports whether a change of keyword makes a schema accept less.
@@ -138,19 +141,8 @@ func isStricter(keyword string, before, after map[string]any) bool {
 		return keepsUnknownFields(before) && before != nil && !keepsUnknownFields(after)
 	case "x-kubernetes-list-type": // the items must now be unique
 		return (old == nil || old == "atomic") && (now == "set" || now == "map")
-	case "x-kubernetes-validations":
-		return len(missingFrom(CELRules(before), CELRules(after))) > 0
 	}
 	return false
-}
-
-// CELRules returns the expressions in a schema's x-kubernetes-validations, with single spaces.
-func CELRules(schema any) []any {
-	var rules []any
-	for _, validation := range manifest.List(schema, "x-kubernetes-validations") {
-		rules = append(rules, strings.Join(strings.Fields(manifest.Text(validation, "rule")), " "))
-	}
-	return rules
 }
 
 // String says what happens to the field, as in `spec.size: is now required`.
@@ -169,22 +161,28 @@ func (c SchemaChange) String() string {
 		return name + "is no longer required"
 	case "enum":
 		if c.Old != nil && c.New != nil {
-			return name + gainedAndLost("value", manifest.List(c.Old), manifest.List(c.New))
+			return name + gainedAndLost(manifest.List(c.Old), manifest.List(c.New))
 		}
-	case "x-kubernetes-validations":
-		rules := func(value any) []any { return CELRules(map[string]any{c.Keyword: value}) }
-		return name + cmp.Or(gainedAndLost("rule", rules(c.Old), rules(c.New)), "a rule has another message")
+	case celKeyword:
+		switch rule := (Field{Old: c.Old, New: c.New}); {
+		case c.Old == nil:
+			return name + "gains the rule " + cut([]rune(valueText(c.New)))
+		case c.New == nil:
+			return name + "loses the rule " + cut([]rune(valueText(c.Old)))
+		default:
+			return name + "a rule changes " + rule.FromTo()
+		}
 	}
 	return name + c.Keyword + " changes " + Field{Old: c.Old, New: c.New}.FromTo()
 }
 
-func gainedAndLost(noun string, before, after []any) string {
+func gainedAndLost(before, after []any) string {
 	var parts []string
 	for _, lost := range missingFrom(after, before) {
-		parts = append(parts, "loses the "+noun+" "+valueText(lost))
+		parts = append(parts, "loses the value "+valueText(lost))
 	}
 	for _, gained := range missingFrom(before, after) {
-		parts = append(parts, "gains the "+noun+" "+valueText(gained))
+		parts = append(parts, "gains the value "+valueText(gained))
 	}
 	return cut([]rune(strings.Join(parts, ", ")))
 }

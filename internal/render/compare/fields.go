@@ -21,6 +21,10 @@ type Field struct {
 	Reordered bool
 	// VersionLabel marks a label or annotation that only follows the chart's version or another object's checksum.
 	VersionLabel bool
+
+	// shown is Path for a reader: it also names the items that have no key, where they have something like one.
+	shown   fieldpath.Path
+	secrets *redactor
 }
 
 // Under reports whether the field is the one that the keys lead to, or lies below it.
@@ -31,11 +35,11 @@ func (f Field) Under(keys ...string) bool {
 // Fields returns the fields in which two objects differ, in a fixed order. Unlike [Results], it cannot tell which
 // fields are random, and does not know the defaults of custom resources.
 func Fields(before, after *manifest.Object) []Field {
-	return diffObjects(&entry{Object: before}, &entry{Object: after}, nil)
+	return diffObjects(&entry{Object: before}, &entry{Object: after}, nil, nil)
 }
 
 // diffObjects takes the schema of the objects' CRD, or nil.
-func diffObjects(before, after *entry, openAPI any) []Field {
+func diffObjects(before, after *entry, openAPI any, secrets *redactor) []Field {
 	if before.Text == after.Text {
 		return nil
 	}
@@ -43,21 +47,29 @@ func diffObjects(before, after *entry, openAPI any) []Field {
 	d.compare(typeOf(after.Object, openAPI), before.maskedData(), after.maskedData())
 	for i, f := range d.found {
 		d.found[i].VersionLabel = isVersionLabel(f, before.Owner, after.Owner)
+		d.found[i].secrets = secrets
 	}
 	return d.found
 }
 
 // differ walks two objects and their type together.
 type differ struct {
-	kind  string
-	path  fieldpath.Path
-	found []Field
+	kind        string
+	path, shown fieldpath.Path
+	found       []Field
 }
 
-func (d *differ) below(step string, t fieldType, before, after any) {
-	d.path = append(d.path, step)
+// below compares the values one step further down.
+func (d *differ) below(step, shown string, t fieldType, before, after any) {
+	d.path, d.shown = append(d.path, step), append(d.shown, shown)
 	d.compare(t, before, after)
-	d.path = d.path[:len(d.path)-1]
+	d.path, d.shown = d.path[:len(d.path)-1], d.shown[:len(d.shown)-1]
+}
+
+// note records a difference at the current path.
+func (d *differ) note(f Field) {
+	f.Path, f.shown = slices.Clone(d.path), slices.Clone(d.shown)
+	d.found = append(d.found, f)
 }
 
 func (d *differ) compare(t fieldType, before, after any) {
@@ -80,7 +92,7 @@ func (d *differ) compare(t fieldType, before, after any) {
 			return
 		}
 	}
-	d.found = append(d.found, Field{Path: slices.Clone(d.path), Old: before, New: after})
+	d.note(Field{Old: before, New: after})
 }
 
 func (d *differ) compareMaps(t fieldType, before, after map[string]any) {
@@ -99,7 +111,7 @@ func (d *differ) compareMaps(t fieldType, before, after map[string]any) {
 			a, b = structField(field, a, oldDefaults[key]), structField(field, b, newDefaults[key])
 			a, b = expand(field, a, b), expand(field, b, a)
 		}
-		d.below(key, field, a, b)
+		d.below(key, key, field, a, b)
 	}
 }
 

@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -57,27 +55,17 @@ func Kubectl(verb string, id manifest.ID, flags ...string) string {
 	case strings.Contains(id.Group, ".") && !strings.HasSuffix(id.Group, ".k8s.io"):
 		resource += "." + id.Group
 	}
-	words := []string{"kubectl", verb, ShellWord(resource), ShellWord(id.Name)}
+	words := []string{"kubectl", verb, finding.ShellWord(resource), finding.ShellWord(id.Name)}
 	if id.Namespace != "" {
-		words = append(words, "-n", ShellWord(id.Namespace))
+		words = append(words, "-n", finding.ShellWord(id.Namespace))
 	}
 	return strings.Join(append(words, flags...), " ")
 }
 
-// ShellWord quotes text from a chart, so that it stays one word in a command that a person pastes.
-func ShellWord(text string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:=@+,"
-	if text != "" && strings.Trim(text, safe) == "" {
-		return text
+// ByOverride returns how a subchart's object is changed, to end a fix with. Other objects are simply edited.
+func ByOverride(o *manifest.Object) string {
+	if Subchart(o) == "" {
+		return ""
 	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// FromTo says what happens to a field inside a sentence, as in `from 1 to unset`.
-func (f Field) FromTo() string {
-	from, to := f.Values()
-	if f.Reordered {
-		return "its order"
-	}
-	return fmt.Sprintf("from %s to %s", cmp.Or(from, "unset"), cmp.Or(to, "unset"))
+	return " with an override or a patch"
 }

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/render/manifest"
@@ -16,7 +18,12 @@ const (
 )
 
 // Name returns the field's path for a reader.
-func (f Field) Name() string { return PathName(f.ListPath()) }
+func (f Field) Name() string {
+	if f.shown != nil {
+		f.Path = f.shown
+	}
+	return PathName(f.ListPath())
+}
 
 // ListPath returns Path, or that of the list where the field is a scalar item, whose step would repeat its value.
 func (f Field) ListPath() fieldpath.Path {
@@ -26,13 +33,36 @@ func (f Field) ListPath() fieldpath.Path {
 	return f.Path
 }
 
-// PathName writes a path as people do, with no dot before a bracket: containers[name=web].image.
-func PathName(path fieldpath.Path) string { return strings.ReplaceAll(path.String(), ".[", "[") }
+// PathName writes a path as people do, with items in brackets: containers[name=web].args[0].
+func PathName(path fieldpath.Path) string {
+	var name strings.Builder
+	for i, step := range path {
+		text := fieldpath.Path{step}.String()
+		if step != "" && strings.Trim(step, "0123456789") == "" {
+			text = "[" + step + "]"
+		}
+		if i > 0 && !strings.HasPrefix(text, "[") {
+			name.WriteByte('.')
+		}
+		name.WriteString(text)
+	}
+	return name.String()
+}
 
-// Values returns the old and the new value as short lines; that of a missing field is empty.
+// Redacted returns the old and the new value, with "(hidden)" wherever they repeat a value of a Secret.
+func (f Field) Redacted() (old, now any) {
+	var key string
+	if len(f.Path) > 0 {
+		key = f.Path[len(f.Path)-1]
+	}
+	return f.secrets.hide(key, f.Old), f.secrets.hide(key, f.New)
+}
+
+// Values returns the old and the new value as short, redacted lines; that of a missing field is empty.
 // Two long values are cut to where they begin to differ.
 func (f Field) Values() (from, to string) {
-	a, b := []rune(valueText(f.Old)), []rune(valueText(f.New))
+	old, now := f.Redacted()
+	a, b := []rune(valueText(f.withoutKey(old))), []rune(valueText(f.withoutKey(now)))
 	common := 0
 	for common < min(len(a), len(b)) && a[common] == b[common] {
 		common++
@@ -41,6 +71,28 @@ func (f Field) Values() (from, to string) {
 		a, b = append([]rune("…"), a[common-maxCommon:]...), append([]rune("…"), b[common-maxCommon:]...)
 	}
 	return cut(a), cut(b)
+}
+
+// withoutKey leaves out of a list's item the key that the path already shows, unless that is all it has.
+func (f Field) withoutKey(value any) any {
+	item, _ := value.(map[string]any)
+	if len(f.Path) == 0 || len(item) < 2 {
+		return value
+	}
+	if key, _, ok := fieldpath.Filter(f.Path[len(f.Path)-1]); ok {
+		item = maps.Clone(item)
+		delete(item, key)
+	}
+	return item
+}
+
+// FromTo says what happens to a field inside a sentence, as in `from 1 to unset`.
+func (f Field) FromTo() string {
+	if f.Reordered {
+		return "its order"
+	}
+	from, to := f.Values()
+	return fmt.Sprintf("from %s to %s", cmp.Or(from, "unset"), cmp.Or(to, "unset"))
 }
 
 // String says what happens to the field, as in `spec.replicas: 1 → 2`.

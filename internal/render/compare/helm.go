@@ -46,11 +46,19 @@ func (p *Pair) Find(id manifest.ID) (before, after []*manifest.Object) {
 
 // RunsOn reports whether o is a hook that Helm creates before or after an operation: install, upgrade or test.
 func RunsOn(o *manifest.Object, operation string) bool {
-	return !o.Static && slices.ContainsFunc(o.Hooks(), func(event string) bool { return strings.Contains(event, operation) })
+	isAround := func(event string) bool { return strings.Contains(event, operation) }
+	return !o.Static && slices.ContainsFunc(o.Hooks(), isAround)
 }
 
 // DeletedOn reports whether Helm deletes a hook at a moment such as hook-succeeded. It never deletes a CRD.
 func DeletedOn(hook *manifest.Object, moment string) bool {
 	policy := strings.ToLower(manifest.Text(hook.Data, "metadata", "annotations", "helm.sh/hook-delete-policy"))
 	return !hook.IsCRD() && (strings.Contains(policy, moment) || policy == "" && moment == "before-hook-creation")
+}
+
+// Lasts reports whether a hook or a file in crds/ is created by an install or an upgrade, and then stays.
+func Lasts(o *manifest.Object) bool {
+	created := RunsOn(o, "install") || RunsOn(o, "upgrade")
+	expires := manifest.Get(o.Data, "spec", "ttlSecondsAfterFinished") != nil
+	return o.Static || created && !DeletedOn(o, "hook-succeeded") && !expires
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
 // unpaired stands for the index of an item that the old list does not have.
@@ -24,7 +25,7 @@ func (d *differ) compareLists(t fieldType, before, after []any) {
 	}
 	for i, item := range before {
 		if !pairs.taken[i] {
-			d.below(itemStep(key, i, item), t.item(), item, nil)
+			d.compareItem(t, key, i, item, nil)
 		}
 	}
 	var order []int
@@ -33,10 +34,10 @@ func (d *differ) compareLists(t fieldType, before, after []any) {
 		if i := pairs.oldIndex[j]; i != unpaired {
 			old, order = before[i], append(order, i)
 		}
-		d.below(itemStep(key, j, item), t.item(), old, item)
+		d.compareItem(t, key, j, old, item)
 	}
 	if !slices.IsSorted(order) {
-		d.found = append(d.found, Field{Path: slices.Clone(d.path), Old: before, New: after, Reordered: true})
+		d.note(Field{Old: before, New: after, Reordered: true})
 	}
 }
 
@@ -66,14 +67,34 @@ func identifies(key string, items []any) bool {
 	return key != ""
 }
 
-func itemStep(key string, index int, item any) string {
+// compareItem compares the versions of one item of a list. Either may be nil.
+func (d *differ) compareItem(list fieldType, key string, index int, before, after any) {
+	item := after
+	if item == nil {
+		item = before
+	}
+	step := strconv.Itoa(index)
+	shown := cmp.Or(looseKey(item), step)
 	switch {
 	case key != "":
-		return "[" + key + "=" + manifest.Text(item, key) + "]"
+		step = fieldpath.Where(key, manifest.Text(item, key))
+		shown = step
 	case item != nil && isScalar(item):
-		return "[=" + manifest.Text(item) + "]"
+		step = fieldpath.Where("", manifest.Text(item))
+		shown = step
 	}
-	return strconv.Itoa(index)
+	d.below(step, shown, list.item(), before, after)
+}
+
+// looseKey returns a step such as [host=example.com] for an item of a list that has no key, or "".
+// Other items may share it.
+func looseKey(item any) string {
+	for _, keys := range [][]string{{"name"}, {"metadata", "name"}, {"key"}, {"host"}, {"path"}, {"alert"}, {"record"}} {
+		if value := manifest.Text(item, keys...); value != "" {
+			return fieldpath.Where(keys[len(keys)-1], value)
+		}
+	}
+	return ""
 }
 
 // likeness returns what stays the same when an item without a key is edited, or "" if that is not known.
@@ -82,8 +103,7 @@ func likeness(item any) string {
 		flag, _, _ := strings.Cut(text, "=")
 		return flag
 	}
-	return cmp.Or(manifest.Text(item, "name"), manifest.Text(item, "metadata", "name"), manifest.Text(item, "key"),
-		manifest.Text(item, "host"), manifest.Text(item, "path"))
+	return looseKey(item)
 }
 
 // pairing matches the items of a new list with those of an old one.

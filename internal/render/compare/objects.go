@@ -43,9 +43,9 @@ func groupAfterExtensions(kind string) string {
 }
 
 func changes(before, after []*entry) []*Change {
-	schemas := customSchemas(after)
+	schemas, secrets := customSchemas(after), newRedactor(slices.Concat(before, after))
 	diff := func(old, now *entry) *Change {
-		fields := diffObjects(old, now, schemas[now.APIVersion+" "+now.Kind])
+		fields := diffObjects(old, now, schemas[now.APIVersion+" "+now.Kind], secrets)
 		if old.id.Namespace == now.id.Namespace { // whether or not the template writes it out
 			fields = slices.DeleteFunc(fields, func(f Field) bool { return f.Under("metadata", "namespace") })
 		}
@@ -125,7 +125,8 @@ func matchRenamed(removed, added []*entry, found func(old, now *entry)) {
 			}
 		}
 		isPaired := func(e *entry) bool { return paired[e] }
-		removed, added = slices.DeleteFunc(slices.Clone(removed), isPaired), slices.DeleteFunc(slices.Clone(added), isPaired)
+		removed = slices.DeleteFunc(slices.Clone(removed), isPaired)
+		added = slices.DeleteFunc(slices.Clone(added), isPaired)
 	}
 }
 

@@ -45,7 +45,11 @@ type Permission struct {
 
 // Gained returns what the rules in after allow and those in before do not. Swap the two for what is lost.
 func Gained(before, after []rbacv1.PolicyRule) []Permission {
-	_, uncovered := validation.Covers(before, after)
+	// Covers tries every verb on every resource, and most rules are the same on both sides.
+	changed := slices.DeleteFunc(slices.Clone(after), func(rule rbacv1.PolicyRule) bool {
+		return slices.ContainsFunc(before, func(old rbacv1.PolicyRule) bool { return sameRule(old, rule) })
+	})
+	_, uncovered := validation.Covers(before, changed)
 	gained := make([]Permission, len(uncovered))
 	for i, rule := range uncovered { // each list has at most one item
 		gained[i] = Permission{
@@ -54,6 +58,12 @@ func Gained(before, after []rbacv1.PolicyRule) []Permission {
 		}
 	}
 	return gained
+}
+
+func sameRule(a, b rbacv1.PolicyRule) bool {
+	return slices.Equal(a.Resources, b.Resources) && slices.Equal(a.Verbs, b.Verbs) &&
+		slices.Equal(a.APIGroups, b.APIGroups) && slices.Equal(a.ResourceNames, b.ResourceNames) &&
+		slices.Equal(a.NonResourceURLs, b.NonResourceURLs)
 }
 
 // Diff describes the permissions that a role gains and loses. Either role may be nil.

@@ -43,6 +43,8 @@ type Finding struct {
 	Subject string `json:"subject,omitempty"`
 	// Version is that of the chart that owns the subject, so that `ignore` can excuse NAME@VERSION.
 	Version string `json:"version,omitempty"`
+	// Accept is the entry of the check's `ignore` for a finding that a project may decide to live with.
+	Accept string `json:"accept,omitempty"`
 }
 
 // Failed reports whether any finding is an error.
