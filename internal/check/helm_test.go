@@ -43,7 +43,8 @@ func TestFindingsUnderTwoHelms(t *testing.T) {
 			bothHelms + subchart + "-- app/charts/sub/a.txt --\n" + strings.Repeat("x", 5<<20), "release-size app/charts/sub/a.txt: …(Helm 3); ",
 		},
 		"CI values": {
-			bothHelms + "-- app/values.schema.json --\n" + `{"properties": {"x": {"type": "integer"}}}` + "\n-- app/ci/a-values.yaml --\nx: 1\n---\nx: a",
+			bothHelms + "-- app/values.schema.json --\n" + `{"properties": {"x": {"type": "integer"}}}` +
+				"\n-- app/values.yaml --\nx: 1\n-- app/ci/a-values.yaml --\nx: 1\n---\nx: a",
 			"values app/ci/a-values.yaml:1: x: …(Helm 4); ",
 		},
 	}.run(t)

@@ -1,6 +1,8 @@
 package usage_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,6 +101,11 @@ func TestHelpersOfOtherCharts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var zipped bytes.Buffer
+	w := gzip.NewWriter(&zipped)
+	if _, err := w.Write(packed); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
 	parent := chartOf(t,
 		"templates/_h.tpl", `{{ define "up" }}{{ .Values.up }}{{ end }}`,
 		"charts/sub/Chart.yaml", "{name: sub, version: 1.0.0}",
@@ -108,7 +115,7 @@ func TestHelpersOfOtherCharts(t *testing.T) {
 		"charts/sub/charts/lib/Chart.yaml", "{name: lib, version: 1.0.0}",
 		"charts/sub/charts/lib/templates/_l.tpl", `{{ define "lib" }}{{ .Values.lib }}{{ end }}`,
 		"charts/sub/charts/lib/templates/own.yaml", `{{ .Values.theirs }}`,
-		"charts/sub/charts/p-1.0.0.tgz", string(packed))
+		"charts/sub/charts/p-1.0.0.tgz", zipped.String())
 	expect(t, usage.Of(parent.All()[1]), "lib p up y !theirs")
 }
 
