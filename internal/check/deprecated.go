@@ -36,7 +36,8 @@ func deprecation(m Move) []finding.Finding {
 	}
 	return []finding.Finding{{
 		File: path.Join(m.Entry.Path, chart.MetadataFile), Subject: m.Entry.Name,
-		Message: fmt.Sprintf("upstream marks %s %s as deprecated, so it may get no more fixes", m.Entry.Name, m.Entry.Version),
-		Fix:     "look for a successor in its README; to stay, add " + m.Entry.Name + " to checks.deprecated-chart.ignore",
+		Message: fmt.Sprintf("upstream marks %s %s as deprecated, so it may get no more fixes",
+			m.Entry.Name, m.Entry.Version),
+		Fix: "look for a successor in its README; to stay, add " + m.Entry.Name + " to checks.deprecated-chart.ignore",
 	}}
 }

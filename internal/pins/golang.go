@@ -56,8 +56,8 @@ func (m *mover) warnOfBuilders() {
 	for _, s := range m.allSites() {
 		frozen := s.blocked == tiedToDigest && s.version.SameMinor(m.to) && !namesPatch(s.version)
 		if frozen && m.to.Patch() > 0 && m.to.IsNewerThan(m.fromGoLine) && m.to.SameMinor(m.fromGoLine) {
-			m.warn(s.refuse(fmt.Sprintf("%s is %s with a digest, which may name a release before %s", s.label, s.written, m.to),
-				"update the digest, unless that image is new enough"))
+			cause := fmt.Sprintf("%s is %s with a digest, which may name a release before %s", s.label, s.written, m.to)
+			m.warn(s.refuse(cause, "update the digest, unless that image is new enough"))
 		}
 	}
 	for _, s := range m.unpinned(newScanner(m.Project).goPlaces()) {

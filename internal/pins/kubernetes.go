@@ -48,10 +48,11 @@ type pairing struct {
 
 const firstPairedKubernetes = 26
 
-var pairings = []pairing{
-	{"sigs.k8s.io/controller-runtime", 14, 25},
-	{"sigs.k8s.io/controller-tools", 11, 22},
-}
+var (
+	controllerRuntime = pairing{"sigs.k8s.io/controller-runtime", 14, 25}
+	controllerTools   = pairing{"sigs.k8s.io/controller-tools", 11, 22}
+	pairings          = []pairing{controllerRuntime, controllerTools}
+)
 
 // minorFor returns the module's minor that goes with a minor of Kubernetes, if the table has it.
 func (p pairing) minorFor(kubernetes int) (minor int, known bool) {
@@ -81,7 +82,8 @@ func (p Project) CheckKubernetesModules() []finding.Finding {
 		}
 		for _, f := range found {
 			// The modules of a workspace share their versions.
-			if !slices.ContainsFunc(findings, func(g finding.Finding) bool { return f.File == g.File && f.Line == g.Line }) {
+			sameLine := func(other finding.Finding) bool { return f.File == other.File && f.Line == other.Line }
+			if !slices.ContainsFunc(findings, sameLine) {
 				findings = append(findings, f)
 			}
 		}

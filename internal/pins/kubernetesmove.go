@@ -97,8 +97,8 @@ func (m *mover) moveKubernetesModule(s *site) error {
 			m.name, s.label), fmt.Sprintf("move it to v%s by hand, then run the bump again", to))
 	case s.module.isForeign() && (hasMinor(required) || isPlaceholder(required)):
 		if m.changesMinor() {
-			m.warn(s.refuse(fmt.Sprintf("%s is replaced by %s, which was not moved", s.module.path, s.module.replace.target),
-				"make sure that it is based on Kubernetes "+m.kubernetesRelease()))
+			cause := fmt.Sprintf("%s is replaced by %s, which was not moved", s.module.path, s.module.replace.target)
+			m.warn(s.refuse(cause, "make sure that it is based on Kubernetes "+m.kubernetesRelease()))
 		}
 		return nil
 	case s.module.isForeign():
@@ -137,14 +137,42 @@ func (m *mover) adviseOnKubernetes() {
 	}
 	m.advise("", "controller-runtime and controller-tools have versions of their own", fix)
 
-	concerned := m.kubernetesGoMods()
-	for _, s := range m.unpinned(newScanner(m.Project).kubernetesPlaces()) {
-		if s.version.Minor() == m.from.Minor() && !slices.Contains(concerned, s.file) {
-			m.warn(s.refuse(fmt.Sprintf("%s stays at %s, since it is no place of the pin", s.label, s.written),
-				m.addPlaceFix(&s)))
+	files := newScanner(m.Project)
+	m.warnOfControllerGen(files)
+	m.warnOfUnpinnedPlaces(files)
+	m.warnOfKubeVersions()
+}
+
+// warnOfControllerGen names the Makefiles and scripts that install a controller-gen for an older Kubernetes.
+func (m *mover) warnOfControllerGen(files *scanner) {
+	wanted, known := controllerTools.minorFor(m.to.Minor())
+	for _, place := range files.controllerGenPlaces() {
+		for _, s := range m.sites(&place) {
+			if known && s.problem == nil && s.version.IsValid() && s.version.Minor() < wanted {
+				m.warn(s.refuse(fmt.Sprintf("controller-gen %s is made for an older Kubernetes than %s",
+					s.version, m.kubernetesRelease()),
+					fmt.Sprintf("move it to a v0.%d release, and generate the CRDs again", wanted)))
+			}
 		}
 	}
-	m.warnOfKubeVersions()
+}
+
+// warnOfUnpinnedPlaces names what was at the pin's old minor, and stays there. A go.mod is named once.
+func (m *mover) warnOfUnpinnedPlaces(files *scanner) {
+	places, named := files.clusterPlaces(), m.kubernetesGoMods()
+	for _, goMod := range files.goMods {
+		places = append(places, kubernetesModules(goMod)...)
+	}
+	for _, s := range m.unpinned(places) {
+		if s.module != nil && slices.Contains(named, s.build.goMod.name) || s.version.Minor() != m.from.Minor() {
+			continue
+		}
+		if s.module != nil {
+			named = append(named, s.build.goMod.name)
+		}
+		m.warn(s.refuse(fmt.Sprintf("%s stays at %s, since it is no place of the pin", s.label, s.written),
+			m.addPlaceFix(&s)))
+	}
 }
 
 // warnOfKubeVersions names each kubeVersion that is behind. One of a profile counts only if it was not

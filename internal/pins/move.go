@@ -2,6 +2,7 @@ package pins
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -93,7 +94,8 @@ func (m *mover) encodedEdits() (map[string][]byte, error) {
 		}
 		if !bytes.Equal(textfile.Encode(textfile.Decode(old), old), old) {
 			return nil, &finding.Problem{
-				File: file, Cause: "the file is not in the encoding that its byte order mark names", Fix: "save it as UTF-8",
+				File: file, Cause: "the file is not in the encoding that its byte order mark names",
+				Fix: "save it as UTF-8",
 			}
 		}
 		if now := textfile.Encode(m.edited[file], old); !bytes.Equal(now, old) {
@@ -114,7 +116,7 @@ func (m *mover) advise(file, cause, step string) {
 
 // addPlaceFix says how to make the site a place of the pin.
 func (m *mover) addPlaceFix(s *site) string {
-	entry := fmt.Sprintf("file: %q", s.place.File)
+	entry := fmt.Sprintf("file: %q", cmp.Or(s.place.File, "go.mod"))
 	for _, field := range [][2]string{
 		{"gomod", s.place.GoMod}, {"key", s.place.Key}, {"arg", s.place.Arg}, {"text", s.place.Text},
 	} {
@@ -144,7 +146,9 @@ func (m *mover) eachSite(visit func(*site) error) error {
 // movesWithUpstream reports whether file lies in a tree that this move replaces; the check judges it afterwards.
 func (m *mover) movesWithUpstream(file string) bool {
 	owner := m.Config.Owner(file)
-	return owner != nil && slices.ContainsFunc(m.places, func(place config.Place) bool { return place.Vendor == owner.Name })
+	return owner != nil && slices.ContainsFunc(m.places, func(p config.Place) bool {
+		return p.Vendor == owner.Name && p.Writable()
+	})
 }
 
 func (m *mover) moveSite(s *site) error {
@@ -210,21 +214,27 @@ func (m *mover) obstacle(s *site, target versions.Version) *finding.Problem {
 	refuse := func(why, fix string) *finding.Problem {
 		return s.refuse(fmt.Sprintf("pin %s: %s is %s and %s", m.name, s.label, s.written, why), fix)
 	}
+	losesSuffix := have.Suffix != "" && have.Suffix != target.Suffix && !have.IsUnstable()
+	comparesMinors := slices.ContainsFunc(m.places, func(p config.Place) bool { return p.Minor() })
 	switch owner := m.Config.Owner(s.file); {
 	case owner != nil:
-		return refuse("lies in the vendored tree of "+owner.Name, fmt.Sprintf("move it to %s by hand, run `chartkit capture %s`, then run the bump again", target.Text, owner.Name))
+		return refuse("lies in the vendored tree of "+owner.Name,
+			fmt.Sprintf("move it to %s by hand, run `chartkit capture %s`, then run the bump again",
+				target.Text, owner.Name))
 	case s.blocked == tiedToDigest && m.ignoreDigests:
 	case s.blocked == tiedToDigest:
-		return refuse(s.blocked, fmt.Sprintf("write the version %s and its digest by hand, then run the bump again", target.Text))
+		return refuse(s.blocked,
+			fmt.Sprintf("write the version %s and its digest by hand, then run the bump again", target.Text))
 	case s.blocked != "":
 		return refuse(s.blocked, byHand)
 	case len(have.Numbers) == 0 && len(target.Numbers) > 0:
 		return refuse("is not spelt like a version", "say with `format:` what stands around the version, or "+byHand)
 	case len(have.Numbers) > 0 && len(target.Numbers) == 0 && !isCommit(target.Text):
 		return refuse("cannot become "+target.Text, "name a version as in 1.2.3")
-	case have.Suffix != "" && have.Suffix != target.Suffix && !have.IsUnstable() && !slices.Contains(m.suffixes, have.Suffix):
-		return refuse("would lose its "+have.Suffix, fmt.Sprintf("give the place `format: %q`, or %s", config.Placeholder+have.Suffix, byHand))
-	case len(target.Numbers) == 2 && len(have.Numbers) > 2 && slices.ContainsFunc(m.places, func(p config.Place) bool { return p.Minor() }):
+	case losesSuffix && !slices.Contains(m.suffixes, have.Suffix):
+		return refuse("would lose its "+have.Suffix,
+			fmt.Sprintf("give the place `format: %q`, or %s", config.Placeholder+have.Suffix, byHand))
+	case len(target.Numbers) == 2 && len(have.Numbers) > 2 && comparesMinors:
 		return refuse("needs a full version", fmt.Sprintf("name one, as in `chartkit bump %s %s.0`", m.name, m.to.Text))
 	}
 	return nil

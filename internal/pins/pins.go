@@ -101,14 +101,16 @@ func (p Project) Reference(name string) (string, error) {
 func (p *pin) reference() (*site, error) {
 	sites := p.sites(&p.places[0])
 	if len(sites) == 0 {
-		return nil, p.atConfig(&p.places[0], "its first place is an image, and the charts do not render", "name a version, or fix the render").problem
+		return nil, p.atConfig(&p.places[0], "its first place is an image, and the charts do not render",
+			"name a version, or fix the render").problem
 	}
 	first := &sites[0]
 	for i := range sites {
 		if s := &sites[i]; s.problem != nil {
 			return nil, s.problem
 		} else if !p.agree(s, first.version, false) {
-			return nil, s.refuse(fmt.Sprintf("the first place of pin %s holds both %s and %s", p.name, first.written, s.written), "name the version to move to")
+			return nil, s.refuse(fmt.Sprintf("the first place of pin %s holds both %s and %s", p.name, first.written, s.written),
+				"name the version to move to")
 		}
 	}
 	if first.place.Minor() {

@@ -88,7 +88,8 @@ func (o *proposer) proposeVendor(v config.Vendor) {
 	own := config.Place{Vendor: v.Name}
 	for _, pin := range o.names() {
 		places := o.Config.Pins[pin]
-		related := pin == v.Name || slices.ContainsFunc(modules, func(m config.Place) bool { return m.GoMod == places[0].GoMod })
+		isReference := func(m config.Place) bool { return m.GoMod == places[0].GoMod }
+		related := pin == v.Name || slices.ContainsFunc(modules, isReference)
 		if related && !o.isTaken(own) && o.works([]config.Place{places[0], own}) {
 			o.pins[pin] = append(o.pins[pin], own)
 		}
@@ -96,7 +97,8 @@ func (o *proposer) proposeVendor(v config.Vendor) {
 	if o.isTaken(own) || o.movesWithKubernetes(v) {
 		return
 	}
-	places := o.agreeing(own, slices.Concat(modules, o.tagKeys(name, v.Name), o.variablesOf(name), o.mentions("/"+name+":")))
+	places := o.agreeing(own, slices.Concat(
+		modules, o.tagKeys(name, v.Name), o.kustomizeTags[name], o.variablesOf(name), o.mentions("/"+name+":")))
 	// The code's dependency leads, so that a bump without a version follows go.mod.
 	if len(places) > 1 && places[1].GoMod != "" {
 		places[0], places[1] = places[1], places[0]
@@ -112,11 +114,18 @@ func (o *proposer) movesWithKubernetes(v config.Vendor) bool {
 }
 
 func (o *proposer) proposeKubernetes() {
-	candidates := o.kubernetesPlaces()
-	if len(o.kubernetesModules()) == 0 || o.isPinned(isKubernetesPlace) {
+	// One module of each go.mod is enough, since the others move with it.
+	var modules []config.Place
+	for _, goMod := range o.goMods {
+		all := kubernetesModules(goMod)
+		if i := slices.IndexFunc(all, func(m config.Place) bool { return o.works([]config.Place{m}) }); i >= 0 {
+			modules = append(modules, all[i])
+		}
+	}
+	if len(modules) == 0 || o.isPinned(isKubernetesPlace) {
 		return
 	}
-	places := o.agreeing(candidates[0], candidates[1:])
+	places := o.agreeing(modules[0], append(modules[1:], o.clusterPlaces()...))
 	// One place is enough where other modules move with it.
 	if o.isFree("kubernetes") && o.works(places) && (len(places) > 1 || len(o.pin("", places).releasedTogether()) > 1) {
 		o.pins["kubernetes"] = places
@@ -138,21 +147,26 @@ func (o *proposer) proposeModule(module config.Place) {
 	if o.isTaken(module) || !o.isFree(name) {
 		return
 	}
-	candidates := slices.Concat(o.tagKeys(name, ""), o.variablesOf(name))
-	if module.GoMod == "sigs.k8s.io/controller-tools" {
-		candidates = o.variablesOf(name, "controller-gen")
+	candidates := slices.Concat(o.tagKeys(name, ""), o.kustomizeTags[name], o.variablesOf(name))
+	if module.GoMod == controllerTools.module {
+		candidates = o.controllerGenPlaces()
 	}
 	o.add(name, name, o.agreeing(module, candidates))
 }
 
+// notTools are the names in NAME_VERSION that each component of a repository uses for itself.
+var notTools = []string{"api", "app", "build", "chart", "image", "package", "release"}
+
 // proposeTool pins a variable, such as HELM_VERSION, that several files set to one version.
 func (o *proposer) proposeTool(variable string) {
 	name := strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(variable, "_VERSION"), "_", "-"))
-	free := slices.DeleteFunc(slices.Clone(o.variables[variable]), o.isTaken)
-	if len(free) < 2 || !o.isFree(name) {
+	if len(o.variables[variable]) < 2 || !o.isFree(name) || slices.Contains(notTools, name) {
 		return
 	}
-	free = slices.DeleteFunc(free, func(place config.Place) bool { return !o.works([]config.Place{place}) })
+	free := slices.DeleteFunc(slices.Clone(o.variables[variable]), func(place config.Place) bool {
+		return !o.works([]config.Place{place}) || o.isTaken(place)
+	})
+	// The version that most of the places hold wins.
 	var best []config.Place
 	for _, first := range free {
 		agreeing := slices.DeleteFunc(slices.Clone(free), func(other config.Place) bool {
@@ -237,15 +251,30 @@ func (o *proposer) reject(first, candidate config.Place, sites []site) {
 	reference, err := pin.reference()
 	for _, s := range sites {
 		if err == nil && s.problem == nil && len(s.version.Numbers) > 1 && !pin.agree(&s, reference.version, false) {
-			o.rejected = append(o.rejected, rejection{candidate, fmt.Sprintf("%s is in no pin: %s is %s there, but %s is %s in %s",
-				s.position(), s.label, s.written, reference.label, reference.written, reference.file)})
+			reason := fmt.Sprintf("%s is in no pin: %s is %s there, but %s is %s in %s",
+				s.position(), s.label, s.written, reference.label, reference.written, reference.file)
+			o.rejected = append(o.rejected, rejection{candidate, reason})
 			return
 		}
 	}
 }
 
+// isTaken reports whether a pin already has the place.
 func (o *proposer) isTaken(candidate config.Place) bool {
-	return o.isPinned(func(p config.Place) bool { return label(&p) == label(&candidate) && p.File == candidate.File })
+	return o.isPinned(func(p config.Place) bool {
+		return p.File == candidate.File && (label(&p) == label(&candidate) || p.File != "" && o.overlap(p, candidate))
+	})
+}
+
+// overlap reports whether two places of a file describe one version, as a variable and the image in it do.
+func (o *proposer) overlap(a, b config.Place) bool {
+	pin := o.pin("", nil)
+	others := pin.sites(&b)
+	return slices.ContainsFunc(pin.sites(&a), func(s site) bool {
+		return slices.ContainsFunc(others, func(other site) bool {
+			return s.problem == nil && s.line == other.line && s.version.Text == other.version.Text
+		})
+	})
 }
 
 func (o *proposer) isPinned(matches func(config.Place) bool) bool {
@@ -278,14 +307,15 @@ func (o *proposer) tagKeys(name, subchart string) []config.Place {
 		}
 		root, _ := yamlfile.Parse(file, data) // the values check reports a broken one
 		walkMaps(root, nil, func(keys []string, node *yaml.Node) {
-			repository := cmp.Or(yamlfile.Text(node, "repository"), yamlfile.Text(node, "image"), yamlfile.Text(node, "name"))
+			text := func(key string) string { return yamlfile.Text(node, key) }
+			repository := cmp.Or(text("repository"), text("image"), text("name"))
 			inSubchart := len(keys) > 0 && keys[0] == subchart
 			key := "tag"
-			if whole, _, isTagged := strings.Cut(path.Base(yamlfile.Text(node, "image")), ":"); isTagged {
+			if whole, _, isTagged := strings.Cut(path.Base(text("image")), ":"); isTagged {
 				repository, key = whole, "image"
 			}
 			ofFamily := inSubchart && (repository == "" || strings.Contains(repository, name))
-			if yamlfile.Text(node, key) != "" && (path.Base(repository) == name || ofFamily) {
+			if text(key) != "" && (path.Base(repository) == name || ofFamily) {
 				places = append(places, config.Place{File: file, Key: fieldpath.Path(keys).With(key).String()})
 			}
 		})

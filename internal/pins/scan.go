@@ -1,6 +1,7 @@
 package pins
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
@@ -15,7 +16,8 @@ import (
 )
 
 const buildFiles = "**/{go.mod,Dockerfile,Dockerfile.*,*.Dockerfile,Containerfile,Makefile,Makefile.*,*.mk,*.sh," +
-	"*kind*.yaml,*kind*.yml,*kind*/*.yaml,.gitlab-ci.yml,.github/workflows/*.yaml,.github/workflows/*.yml}"
+	".go-version,kustomization.yaml,*kind*.yaml,*kind*.yml,*kind*/*.yaml,.gitlab-ci.yml," +
+	".github/workflows/*.yaml,.github/workflows/*.yml,action.yaml,action.yml}"
 
 var (
 	versionVariable    = regexp.MustCompile(`\b[A-Z][A-Z0-9_]*_VERSION\b`)
@@ -33,10 +35,14 @@ type scanner struct {
 	texts map[string]string
 	// variables holds, by name, the places that may set a variable which ends in _VERSION.
 	variables map[string][]config.Place
+	// kustomizeTags holds the newTag keys of kustomizations, by the last segment of their image.
+	kustomizeTags map[string][]config.Place
 }
 
 func newScanner(p Project) *scanner {
-	s := &scanner{texts: map[string]string{}, variables: map[string][]config.Place{}}
+	s := &scanner{
+		texts: map[string]string{}, variables: map[string][]config.Place{}, kustomizeTags: map[string][]config.Place{},
+	}
 	for _, file := range p.glob(buildFiles) {
 		data, err := fs.ReadFile(p.FS, file)
 		switch {
@@ -46,6 +52,8 @@ func newScanner(p Project) *scanner {
 			if goMod, err := parseModFile(file, textfile.Decode(data)); err == nil {
 				s.goMods = append(s.goMods, goMod)
 			}
+		case path.Base(file) == "kustomization.yaml":
+			s.addKustomization(file, data)
 		default:
 			s.add(file, data)
 		}
@@ -75,6 +83,17 @@ func (s *scanner) add(file string, data []byte) {
 			if name := found.Path[len(found.Path)-1]; versionVariable.FindString(name) == name {
 				add(name, config.Place{File: file, Key: section + "." + name})
 			}
+		}
+	}
+}
+
+func (s *scanner) addKustomization(file string, data []byte) {
+	root, _ := yamlfile.Parse(file, data) // the render check reports a broken one
+	for _, image := range yamlfile.Items(root, "images") {
+		if name := yamlfile.Text(image, "name"); yamlfile.Text(image, "newTag") != "" {
+			base := path.Base(cmp.Or(yamlfile.Text(image, "newName"), name))
+			key := "images" + fieldpath.Where("name", name) + ".newTag"
+			s.kustomizeTags[base] = append(s.kustomizeTags[base], config.Place{File: file, Key: key})
 		}
 	}
 }
@@ -119,33 +138,43 @@ func (s *scanner) filesWith(text string) []string {
 func (s *scanner) goPlaces() []config.Place {
 	places := slices.Concat(s.variablesLike(goVariable), s.mentions("golang:"))
 	for _, file := range s.filesWith("go-version:") {
-		places = append(places, config.Place{File: file, Key: "jobs.*.steps.*.with.go-version"})
+		for _, steps := range []string{"jobs.*.steps", "runs.steps"} { // of a workflow, and of an action
+			places = append(places, config.Place{File: file, Key: steps + ".*.with.go-version"})
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(s.texts)) {
+		if path.Base(file) == ".go-version" {
+			places = append(places, config.Place{File: file, Text: config.Placeholder})
+		}
 	}
 	return comparingMinors(places)
 }
 
-// kubernetesPlaces returns the places that choose a release of Kubernetes: k8s.io modules, envtest and kind.
-func (s *scanner) kubernetesPlaces() []config.Place {
-	others := slices.Concat(s.variablesLike(kubernetesVariable), s.mentions("kindest/node:"))
-	return append(s.kubernetesModules(), comparingMinors(others)...)
+// controllerGenPlaces returns the places that choose a release of controller-tools outside go.mod.
+func (s *scanner) controllerGenPlaces() []config.Place {
+	return append(s.variablesOf("controller-tools", "controller-gen"), s.mentions("controller-gen@")...)
 }
 
-// kubernetesModules names one k8s.io module of each go.mod, since the others move with it.
-// It prefers a direct requirement, which `go mod tidy` is least likely to remove.
-func (s *scanner) kubernetesModules() []config.Place {
-	var places []config.Place
-	for _, goMod := range s.goMods {
-		var best *requirement
-		for i, r := range goMod.requirements {
-			if isKubernetesModule(r.module) && (best == nil || best.indirect && !r.indirect) {
-				best = &goMod.requirements[i]
-			}
-		}
-		if best != nil {
-			places = append(places, moduleIn(goMod.name, best.module))
+// clusterPlaces returns the places that choose the Kubernetes which tests run on, as for envtest and kind.
+func (s *scanner) clusterPlaces() []config.Place {
+	return comparingMinors(slices.Concat(s.variablesLike(kubernetesVariable), s.mentions("kindest/node:")))
+}
+
+// kubernetesModules returns the k8s.io modules of a go.mod, without forks. Direct requirements come first,
+// since `go mod tidy` is least likely to remove them.
+func kubernetesModules(goMod *modFile) []config.Place {
+	var direct, indirect []config.Place
+	for _, r := range goMod.requirements {
+		replace := goMod.replacementOf(r.module, r.text)
+		switch isFork := replace != nil && replace.to.text != "" && replace.target != r.module; {
+		case isFork || !isKubernetesModule(r.module):
+		case r.indirect:
+			indirect = append(indirect, moduleIn(goMod.name, r.module))
+		default:
+			direct = append(direct, moduleIn(goMod.name, r.module))
 		}
 	}
-	return places
+	return append(direct, indirect...)
 }
 
 func comparingMinors(places []config.Place) []config.Place {

@@ -53,9 +53,11 @@ func valueSite(place *config.Place, file string, line int, value string) site {
 	var fits bool
 	switch s.spelling, fits = spell(s.written, place.Format); {
 	case s.version.Text == "":
-		s.problem = s.refuse(s.label+" holds no version", "write the version there, or remove the place from "+config.FileName)
+		s.problem = s.refuse(s.label+" holds no version",
+			"write the version there, or remove the place from "+config.FileName)
 	case !fits:
-		s.problem = s.refuse(fmt.Sprintf("%s is %s, which does not fit the format %s", s.label, s.written, place.Format), "write it in that format, or change `format:`")
+		s.problem = s.refuse(fmt.Sprintf("%s is %s, which does not fit the format %s", s.label, s.written, place.Format),
+			"write it in that format, or change `format:`")
 		s.wrongFormat = len(s.version.Numbers) > 0 && s.version.Suffix == ""
 	}
 	return s
@@ -116,7 +118,8 @@ func (p *pin) sites(place *config.Place) []site {
 	if len(files) == 0 {
 		return []site{p.atConfig(place, "no file matches "+pattern, "fix `file:`, or remove the place")}
 	}
-	missing := p.atConfig(place, fmt.Sprintf("%s matches nothing in %s", label(place), pattern), "fix the file, or the place at "+finding.Place(config.FileName, place.Line))
+	missing := p.atConfig(place, fmt.Sprintf("%s matches nothing in %s", label(place), pattern),
+		"fix the file, or the place at "+finding.Place(config.FileName, place.Line))
 	if len(files) == 1 {
 		missing.file, missing.line = files[0], 0
 		missing.problem.File, missing.problem.Line = files[0], 0

@@ -18,7 +18,8 @@ func (p *pin) addTrees() {
 		for _, s := range p.sites(&place) {
 			isPlace := func(other config.Place) bool { return other.Vendor == s.module.tree.Name }
 			if s.isTree() && !slices.ContainsFunc(places, isPlace) {
-				places = append(places, config.Place{Vendor: s.module.tree.Name, Format: place.Format, Compare: place.Compare})
+				tree := config.Place{Vendor: s.module.tree.Name, Format: place.Format, Compare: place.Compare}
+				places = append(places, tree)
 			}
 		}
 	}
@@ -67,7 +68,8 @@ func (p Project) Following(vendor, version string) (map[string]string, error) {
 			if s.problem != nil {
 				return nil, s.problem
 			}
-			if reference, err := pin.reference(); err == nil && i > 0 && place.Minor() && pin.agree(&s, reference.version, true) {
+			reference, err := pin.reference()
+			if err == nil && i > 0 && place.Minor() && pin.agree(&s, reference.version, true) {
 				continue
 			}
 			moves[name] = s.version.Text

@@ -68,7 +68,8 @@ func (s spelling) with(v string) string { return s.before + v + s.after }
 func spell(value, format string) (s spelling, fits bool) {
 	prefix, suffix, _ := strings.Cut(format, config.Placeholder)
 	head := ""
-	if cut := strings.LastIndexAny(value, ":@") + 1; !strings.Contains(value[cut:], "/") && !strings.ContainsAny(format, ":@") {
+	cut := strings.LastIndexAny(value, ":@") + 1
+	if !strings.Contains(value[cut:], "/") && !strings.ContainsAny(format, ":@") {
 		head, value = value[:cut], value[cut:]
 	}
 	inner, hasPrefix := strings.CutPrefix(value, prefix)

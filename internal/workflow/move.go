@@ -111,9 +111,11 @@ func (m *move) findings() []finding.Finding {
 			}
 			switch {
 			case note.Kind == patch.Conflict && o.Waiting[note.Path]:
-				f.Fix = "resolve the earlier patch's conflict in this file first; `chartkit bump --continue` then marks this one"
+				f.Fix = "resolve the earlier patch's conflict in this file first; " +
+					"`chartkit bump --continue` then marks this one"
 			case note.Kind == patch.Conflict:
-				f.Fix = "in " + finding.Place(path.Join(m.workDir(), note.Path), note.Line) + ", " + cmp.Or(note.Fix, "resolve the markers")
+				f.Fix = "in " + finding.Place(path.Join(m.workDir(), note.Path), note.Line) + ", " +
+					cmp.Or(note.Fix, "resolve the markers")
 			case note.Kind == patch.Gap:
 				f.Fix = cmp.Or(note.Fix, "make the edit if it is needed, and capture it") + " with " + recapture
 			default:

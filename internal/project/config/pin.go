@@ -45,7 +45,8 @@ func (c *Config) completePins() error {
 		if len(places) == 0 {
 			errs = append(errs, problem(0, fmt.Sprintf("pin %q has no places", name), "list them, or remove the pin"))
 		} else if !IsName(name) {
-			errs = append(errs, problem(places[0].Line, fmt.Sprintf("%q cannot be the name of a pin", name), "use letters, digits, dots, dashes and underscores"))
+			errs = append(errs, problem(places[0].Line, fmt.Sprintf("%q cannot be the name of a pin", name),
+				"use letters, digits, dots, dashes and underscores"))
 		}
 		for i := range places {
 			errs = append(errs, c.completePlace(&places[i]))
@@ -73,29 +74,37 @@ func (c *Config) completePlace(p *Place) error {
 	case !doublestar.ValidatePattern(p.File):
 		return problem(p.Line, fmt.Sprintf("file %q is not a valid glob", p.File), "close its [ or {")
 	case strings.ContainsAny(p.Arg, " \t\r\n=$"):
-		return problem(p.Line, fmt.Sprintf("arg %q is not the name of a variable", p.Arg), "write the name alone, as in HELM_VERSION")
+		return problem(p.Line, fmt.Sprintf("arg %q is not the name of a variable", p.Arg),
+			"write the name alone, as in HELM_VERSION")
 	case p.Text != "" && !strings.Contains(p.Text, Placeholder):
-		return problem(p.Line, fmt.Sprintf("text %q holds no %s", p.Text, Placeholder), "write "+Placeholder+" where the version stands")
+		return problem(p.Line, fmt.Sprintf("text %q holds no %s", p.Text, Placeholder),
+			"write "+Placeholder+" where the version stands")
 	case strings.Contains(p.Text, Placeholder+Placeholder):
-		return problem(p.Line, fmt.Sprintf("text %q does not say where one version ends", p.Text), "put text between the two")
+		return problem(p.Line, fmt.Sprintf("text %q does not say where one version ends", p.Text),
+			"put text between the two")
 	case p.Format != "" && strings.Count(p.Format, Placeholder) != 1:
-		return problem(p.Line, fmt.Sprintf("format %q must hold %s once", p.Format, Placeholder), "write it as in v{version}-build1")
+		return problem(p.Line, fmt.Sprintf("format %q must hold %s once", p.Format, Placeholder),
+			"write it as in v{version}-build1")
 	}
 	return nil
 }
 
 func (p *Place) validateKind() error {
 	var kinds []string
-	for _, kind := range [][2]string{{"gomod", p.GoMod}, {"vendor", p.Vendor}, {"image", p.Image}, {"key", p.Key}, {"arg", p.Arg}, {"text", p.Text}} {
+	for _, kind := range [][2]string{
+		{"gomod", p.GoMod}, {"vendor", p.Vendor}, {"image", p.Image}, {"key", p.Key}, {"arg", p.Arg}, {"text", p.Text},
+	} {
 		if kind[1] != "" {
 			kinds = append(kinds, kind[0])
 		}
 	}
 	switch {
 	case len(kinds) == 0:
-		return problem(p.Line, "this place does not say where the version is", "give it gomod, vendor or image, or file with key, arg or text")
+		return problem(p.Line, "this place does not say where the version is",
+			"give it gomod, vendor or image, or file with key, arg or text")
 	case len(kinds) > 1:
-		return problem(p.Line, "one place has "+strings.Join(kinds, " and "), `make each a place of its own, starting with "- "`)
+		return problem(p.Line, "one place has "+strings.Join(kinds, " and "),
+			`make each a place of its own, starting with "- "`)
 	case p.File == "" && p.Key+p.Arg+p.Text != "":
 		return problem(p.Line, kinds[0]+" needs a file", "add `file:`")
 	case p.File != "" && p.Vendor+p.Image != "":
