@@ -138,7 +138,8 @@ func TestGit(t *testing.T) {
 			if err != nil {
 				t.Skip("git is not installed")
 			}
-			backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + c.Root, "GIT_HTTP_EXPORT_ALL=1"}}
+			backend := &cgi.Handler{Path: program, Args: []string{"http-backend"},
+				Env: []string{"GIT_PROJECT_ROOT=" + c.Root, "GIT_HTTP_EXPORT_ALL=1"}}
 			return serve(t, backend.ServeHTTP).URL + "/r.git"
 		},
 	} {
@@ -170,7 +171,8 @@ func TestGit(t *testing.T) {
 			mustFail(t, c, gitEntry(at, strings.Repeat("a", 40)), "0.9.0", "", "no commit")
 
 			r.commit("1.0.0", "v1.0.0")
-			for pattern, want := range map[string]string{"/app-{version}/a.tgz": "1.1.0", "/app-{version}.tgz": "1.1.0", "/v{version}/app-{version}.tgz": "7.0.0"} {
+			for pattern, want := range map[string]string{"/app-{version}/a.tgz": "1.1.0",
+				"/app-{version}.tgz": "1.1.0", "/v{version}/app-{version}.tgz": "7.0.0"} {
 				released := &config.Vendor{Source: "https://example.com" + pattern, Version: "1.0.0", Versions: at}
 				mustResolve(t, c, released, "latest", want)
 			}

@@ -18,7 +18,8 @@ func TestLocalArchives(t *testing.T) {
 	}
 	mustResolve(t, c, v, "latest", "4.11.0", "<4.11", "v4.10.0", "4.9.x", "v4.9.0", "4.10.0", "v4.10.0", "v4.11.0",
 		"4.11.0", "5.0.0-rc.1", "5.0.0-rc.1", ">=5.0.0-0", "5.0.0-rc.1")
-	for request, want := range map[string]string{"^5": "no release", "4.10.1": "nearest versions are v4.9.0, v4.10.0, 4.11.0", "../x": "not a version"} {
+	for request, want := range map[string]string{"^5": "no release",
+		"4.10.1": "nearest versions are v4.9.0, v4.10.0, 4.11.0", "../x": "not a version"} {
 		_, err := c.Resolve(t.Context(), v, request)
 		mustSay(t, err, want)
 	}
@@ -70,10 +71,12 @@ func TestANewEntryMayHaveAFixedSource(t *testing.T) {
 func TestDescribe(t *testing.T) {
 	for _, c := range []struct{ source, chart, ref, want string }{
 		{"../up/app-{version}.tgz", "", "", "../up/app-1.2.3.tgz"},
-		{"https://u:p@ss@example.com/v{version}/a.tgz?ref=x&private_token=t", "", "", "https://example.com/v1.2.3/a.tgz?ref=x"},
+		{"https://u:p@ss@example.com/v{version}/a.tgz?ref=x&private_token=t", "", "",
+			"https://example.com/v1.2.3/a.tgz?ref=x"},
 		{"https://u:pa/ss@example.com/a.tgz", "", "", "https://example.com/a.tgz"},
 		{"https://example.com:8443/@scope/a@{version}.tgz", "", "", "https://example.com:8443/@scope/a@1.2.3.tgz"},
-		{"https://example.com/r/v{version}.tar.gz//charts/app/", "", "", "https://example.com/r/v1.2.3.tar.gz//charts/app"},
+		{"https://example.com/r/v{version}.tar.gz//charts/app/", "", "",
+			"https://example.com/r/v1.2.3.tar.gz//charts/app"},
 		{"https://example.com/download?v={version}", "", "", "https://example.com/download?v=1.2.3"},
 		{"https://example.com/charts/", "", "", "https://example.com/charts?chart=app&version=1.2.3"},
 		{"https://charts.example.zip", "", "", "https://charts.example.zip?chart=app&version=1.2.3"},
@@ -83,7 +86,8 @@ func TestDescribe(t *testing.T) {
 		{"oci://example.com:5000", "x", "", "oci://example.com:5000/x:1.2.3"},
 		{"oci://example.com/app:{version}-chart", "", "", "oci://example.com/app:1.2.3-chart"},
 		{"oci://example.com/app:1@sha256:ab", "", "", "oci://example.com/app@sha256:ab"},
-		{"git+https://token@example.com/r.git//charts/app", "", "v{version}", "git+https://example.com/r.git//charts/app?ref=v1.2.3"},
+		{"git+https://token@example.com/r.git//charts/app", "", "v{version}",
+			"git+https://example.com/r.git//charts/app?ref=v1.2.3"},
 	} {
 		if got := Describe(&config.Vendor{Name: "app", Source: c.source, Chart: c.chart, Ref: c.ref},
 			"1.2.3"); got != c.want {
@@ -114,7 +118,8 @@ func TestFromDependency(t *testing.T) {
 			t.Errorf("%s: got %q, %q, %v", repository, source, chart, err)
 		}
 	}
-	for repository, want := range map[string]string{"@elsewhere": "helm repo add elsewhere", "": "no repository", "s3://b": "cannot be vendored"} {
+	for repository, want := range map[string]string{"@elsewhere": "helm repo add elsewhere", "": "no repository",
+		"s3://b": "cannot be vendored"} {
 		_, _, err := c.FromDependency(".", "app", repository)
 		mustSay(t, err, want)
 	}

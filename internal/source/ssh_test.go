@@ -99,7 +99,8 @@ func TestSSHChecksTheHostBeforeItOffersAKey(t *testing.T) {
 	for _, hosts := range [][2]string{
 		{"", "ssh-keyscan -p"},
 		{knownhosts.Line([]string{"example.com"}, h.host.PublicKey()), "is not in known_hosts"},
-		{knownhosts.Line([]string{h.address}, newKey().PublicKey()), ssh.FingerprintSHA256(h.host.PublicKey()) + ", differs"},
+		{knownhosts.Line([]string{h.address}, newKey().PublicKey()),
+			ssh.FingerprintSHA256(h.host.PublicKey()) + ", differs"},
 		{right + "@revoked " + right, "revoked"},
 		{"garbage\n", "line 1"},
 	} {

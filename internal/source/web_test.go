@@ -57,7 +57,7 @@ func TestVersionsStayApartWhereOnlyAHiddenParameterDiffers(t *testing.T) {
 	mustFetch(t, nextRun(c, true), v, "2.0.0", "")
 }
 
-func TestADamagedCacheIsMended(t *testing.T) {
+func TestADamagedCacheFileIsFetchedAgain(t *testing.T) {
 	c, v := newClient(t, nil), entry(serve(t, oneArchive).URL+archivePath)
 	locked := mustFetch(t, c, v, "1.0.0", "").Digest
 	write(t, c, "cache/sha256/"+strings.TrimPrefix(locked, "sha256:"), chart("6.6.6"))
@@ -169,15 +169,21 @@ func TestLoginsReachOnlyTheirHost(t *testing.T) {
 		variable, file, content, user string
 		refused                       bool
 	}{
-		"URL":               {user: "u:" + secret + "@"},
-		"password":          {variable: "example.com=x:y\n" + at + "=u:" + secret},
-		"token":             {variable: at + "=" + secret},
-		"netrc":             {file: ".netrc", content: "# note\r\nmachine example.com login a password b\r\nmacdef m\r\nx\r\n\r\nmachine 127.0.0.1\r\n login u password \"" + secret + "\"\r\ndefault login x password y"},
-		"Helm":              {file: "r.yaml", content: fmt.Sprintf("repositories:\n- {url: '%s', password: x}\n- {url: '%[1]s/c/', username: u, password: %s}", server.URL, secret)},
-		"none":              {refused: true},
-		"another port":      {variable: "127.0.0.1=" + secret, refused: true},
-		"netrc default":     {file: ".netrc", content: "default login u password " + secret, refused: true},
-		"Helm, another URL": {file: "r.yaml", content: fmt.Sprintf("repositories: [{url: '%s/cc', username: u, password: %s}]", server.URL, secret), refused: true},
+		"URL":      {user: "u:" + secret + "@"},
+		"password": {variable: "example.com=x:y\n" + at + "=u:" + secret},
+		"token":    {variable: at + "=" + secret},
+		"netrc": {file: ".netrc",
+			content: "# note\r\nmachine example.com login a password b\r\nmacdef m\r\nx\r\n\r\nmachine 127.0.0.1\r\n" +
+				" login u password \"" + secret + "\"\r\ndefault login x password y"},
+		"Helm": {file: "r.yaml",
+			content: fmt.Sprintf("repositories:\n- {url: '%s', password: x}\n"+
+				"- {url: '%[1]s/c/', username: u, password: %s}", server.URL, secret)},
+		"none":          {refused: true},
+		"another port":  {variable: "127.0.0.1=" + secret, refused: true},
+		"netrc default": {file: ".netrc", content: "default login u password " + secret, refused: true},
+		"Helm, another URL": {file: "r.yaml",
+			content: fmt.Sprintf("repositories: [{url: '%s/cc', username: u, password: %s}]", server.URL, secret),
+			refused: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			client := newClient(t, env{"CHARTKIT_CREDENTIALS": c.variable, "HELM_REPOSITORY_CONFIG": "~/r.yaml"})
@@ -208,7 +214,8 @@ func TestAPrivateAuthority(t *testing.T) {
 	})
 	v := entry(server.URL + archivePath)
 	mustFail(t, c, v, "1.0.0", "", "certificate", "SSL_CERT_FILE")
-	for _, setting := range []string{fmt.Sprintf("caFile: '%s'", filepath.Join(c.Root, "ca.pem")), "insecure_skip_tls_verify: true"} {
+	for _, setting := range []string{fmt.Sprintf("caFile: '%s'", filepath.Join(c.Root, "ca.pem")),
+		"insecure_skip_tls_verify: true"} {
 		write(t, c, "r.yaml", fmt.Sprintf("repositories: [{url: '%s', %s}]", server.URL, setting))
 		mustFetch(t, nextRun(c, false), v, "1.0.0", "")
 	}

@@ -66,15 +66,21 @@ func TestUnpack(t *testing.T) {
 		entries []entry
 		want    tree.Tree
 	}{
-		"bytes stay":     {[]entry{file("c/é x.yaml", "\ufeffa\r\nb"), file("c/.helmignore", "*"), file("c/empty", "")}, plain("é x.yaml", "\ufeffa\r\nb", ".helmignore", "*", "empty", "")},
-		"modes stay":     {[]entry{script}, tree.Tree{"run.sh": {Data: []byte("x"), Executable: true}}},
-		"one top only":   {[]entry{special(tar.TypeDir, "./", ""), special(tar.TypeDir, "./c/", ""), file("./c/d/a", "1")}, plain("d/a", "1")},
-		"no top folder":  {[]entry{file("Chart.yaml", "1"), file("templates/a", "2")}, plain("Chart.yaml", "1", "templates/a", "2")},
-		"from git":       {[]entry{{Header: tar.Header{Typeflag: tar.TypeXGlobalHeader, PAXRecords: map[string]string{"comment": "x"}}}, file("c/a", "1")}, plain("a", "1")},
-		"from macOS":     {[]entry{file("._c", "\x00\x05\x16\x07x"), file("c/a", "1"), file("c/._own", "2")}, plain("a", "1", "._own", "2")},
-		"from Windows":   {[]entry{file(`c\t\a`, "1")}, plain("t/a", "1")},
-		"without .git":   {[]entry{file("c/.git/config", "x"), file("c/a", "1")}, plain("a", "1")},
-		"links":          {[]entry{link("c/t/l", "../dl/a"), link("c/dl", "d"), file("c/d/a", "1"), special(tar.TypeLink, "c/h", "c/d/a")}, plain("t/l", "1", "dl/a", "1", "d/a", "1", "h", "1")},
+		"bytes stay": {[]entry{file("c/é x.yaml", "\ufeffa\r\nb"), file("c/.helmignore", "*"),
+			file("c/empty", "")}, plain("é x.yaml", "\ufeffa\r\nb", ".helmignore", "*", "empty", "")},
+		"modes stay": {[]entry{script}, tree.Tree{"run.sh": {Data: []byte("x"), Executable: true}}},
+		"one top only": {[]entry{special(tar.TypeDir, "./", ""), special(tar.TypeDir, "./c/", ""),
+			file("./c/d/a", "1")}, plain("d/a", "1")},
+		"no top folder": {[]entry{file("Chart.yaml", "1"), file("templates/a", "2")},
+			plain("Chart.yaml", "1", "templates/a", "2")},
+		"from git": {[]entry{{Header: tar.Header{Typeflag: tar.TypeXGlobalHeader,
+			PAXRecords: map[string]string{"comment": "x"}}}, file("c/a", "1")}, plain("a", "1")},
+		"from macOS": {[]entry{file("._c", "\x00\x05\x16\x07x"), file("c/a", "1"), file("c/._own", "2")},
+			plain("a", "1", "._own", "2")},
+		"from Windows": {[]entry{file(`c\t\a`, "1")}, plain("t/a", "1")},
+		"without .git": {[]entry{file("c/.git/config", "x"), file("c/a", "1")}, plain("a", "1")},
+		"links": {[]entry{link("c/t/l", "../dl/a"), link("c/dl", "d"), file("c/d/a", "1"),
+			special(tar.TypeLink, "c/h", "c/d/a")}, plain("t/l", "1", "dl/a", "1", "d/a", "1", "h", "1")},
 		"14 MB template": {[]entry{file("c/a", large)}, plain("a", large)},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -175,7 +181,8 @@ func zipped(t testing.TB) []byte {
 func TestEveryCutIsNoticed(t *testing.T) {
 	want := plain("a", "c/a", "b", "c/b")
 	uncompressed, _ := archive.Pack(want)
-	for kind, whole := range map[string][]byte{"tgz": tgz(t, file("c/a", "c/a"), file("c/b", "c/b")), "tar": uncompressed, "zip": zipped(t)} {
+	for kind, whole := range map[string][]byte{"tgz": tgz(t, file("c/a", "c/a"), file("c/b", "c/b")),
+		"tar": uncompressed, "zip": zipped(t)} {
 		if got, err := archive.Unpack(whole); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s: got %v, %v", kind, got, err)
 		}
@@ -213,7 +220,8 @@ func TestAFolderMayLinkToTheRestOfItsArchive(t *testing.T) {
 
 func TestReadDirKeepsLinksInside(t *testing.T) {
 	outer := t.TempDir()
-	for target, want := range map[string]string{"a": "", "../secret": "leads outside", filepath.Join(outer, "secret"): "leads outside", ".git/config": "leads outside"} {
+	for target, want := range map[string]string{"a": "", "../secret": "leads outside",
+		filepath.Join(outer, "secret"): "leads outside", ".git/config": "leads outside"} {
 		dir, _ := os.MkdirTemp(outer, "")
 		err := errors.Join(os.Mkdir(filepath.Join(dir, ".git"), 0o755),
 			os.WriteFile(filepath.Join(dir, ".git", "config"), nil, 0o644),

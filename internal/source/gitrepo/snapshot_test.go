@@ -90,7 +90,8 @@ func TestRevisions(t *testing.T) {
 	mustHold(t, filepath.Join(dir, "linked/app"), "main", "3")
 	for revision, cause := range map[string]string{
 		"v9": `no commit, tag or branch "v9"`, "HEAD~9": "no commit", "HEAD^2": "no commit", "cafe": "write origin/cafe",
-		"HEAD@{1}": "not a revision", "v1..v2": "not a revision", "": "not a revision", strings.Repeat("a", 40): "no commit",
+		"HEAD@{1}": "not a revision", "v1..v2": "not a revision", "": "not a revision",
+		strings.Repeat("a", 40): "no commit",
 	} {
 		_, err := At(filepath.Join(dir, "clone/app"), revision)
 		mustRefuse(t, err, cause)

@@ -58,13 +58,15 @@ func TestEveryLayoutGivesTheSameReleases(t *testing.T) {
 		{Version: "1.9", URLs: []string{"b.tgz"}},
 	}
 	for name, index := range map[string]string{
-		"block":    block,
-		"CRLF":     "\ufeff---\r\n" + strings.ReplaceAll(block, "\n", "\r\n"),
-		"gzip":     gzipped(block),
-		"indented": "entries:\n    \"app\":\n        - version: 1.10\n          digest: abc\n          urls:\n            - a.tgz\n        - {version: 1.9, urls: [b.tgz]}",
-		"aliases":  "entries:\n  x:\n  - urls: &u [b.tgz]\n  app:\n  - {version: 1.10, digest: abc, urls: [a.tgz]}\n  - {version: 1.9, urls: *u}\n",
-		"flow":     "entries: {app: [{version: 1.10, digest: abc, urls: [a.tgz]}, {version: 1.9, urls: [b.tgz]}]}",
-		"JSON":     `{"entries":{"app":[{"version":"1.10","digest":"abc","urls":["a.tgz"]},{"version":"1.9","urls":["b.tgz"]}]}}`,
+		"block": block,
+		"CRLF":  "\ufeff---\r\n" + strings.ReplaceAll(block, "\n", "\r\n"),
+		"gzip":  gzipped(block),
+		"indented": "entries:\n    \"app\":\n        - version: 1.10\n          digest: abc\n          urls:\n" +
+			"            - a.tgz\n        - {version: 1.9, urls: [b.tgz]}",
+		"aliases": "entries:\n  x:\n  - urls: &u [b.tgz]\n  app:\n  - {version: 1.10, digest: abc, urls: [a.tgz]}\n" +
+			"  - {version: 1.9, urls: *u}\n",
+		"flow": "entries: {app: [{version: 1.10, digest: abc, urls: [a.tgz]}, {version: 1.9, urls: [b.tgz]}]}",
+		"JSON": `{"entries":{"app":[{"version":"1.10","digest":"abc","urls":["a.tgz"]},{"version":"1.9","urls":["b.tgz"]}]}}`,
 	} {
 		if got, err := read(index, "app"); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
