@@ -90,17 +90,22 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestSomeImportsAreKeptToAFewParts(t *testing.T) {
 	allowed := map[string]string{
-		"os/exec":                    "cluster/apiservertest", // chartkit starts no program
-		"helm.sh/helm/v3/pkg/getter": "",                      // it runs plugins
-		"helm.sh/helm/v4/pkg/getter": "",
-		"helm.sh/helm/v3/pkg/action": "cluster",
-		"helm.sh/helm/v4/pkg/action": "cluster",
-		"helm.sh/helm/v3/pkg/kube":   "cluster",
-		"helm.sh/helm/v4/pkg/kube":   "cluster",
-		"helm.sh/helm/v4/pkg/cmd":    "",
-		"helm.sh/":                   "chart render check cluster source",
-		"net/http":                   "source cluster",
-		"os":                         "cmd/chartkit cli project source cluster",
+		"os/exec":                              "cluster/apiservertest", // chartkit starts no program
+		"helm.sh/helm/v3/pkg/getter":           "",                      // it runs plugins
+		"helm.sh/helm/v4/pkg/getter":           "",
+		"helm.sh/helm/v3/pkg/action":           "cluster",
+		"helm.sh/helm/v4/pkg/action":           "cluster",
+		"helm.sh/helm/v3/pkg/kube":             "cluster",
+		"helm.sh/helm/v4/pkg/kube":             "cluster",
+		"helm.sh/helm/v4/pkg/cmd":              "",
+		"helm.sh/":                             "chart render check cluster source",
+		"github.com/Masterminds/semver/":       "text/versions", // versions are ordered in one place
+		"github.com/blang/semver/":             "",
+		"golang.org/x/mod/semver":              "",
+		"k8s.io/apimachinery/pkg/util/version": "",
+		"go/version":                           "",
+		"net/http":                             "source cluster",
+		"os":                                   "cmd/chartkit cli project source cluster",
 	}
 	for name, paths := range imports(t) {
 		for _, imported := range paths {

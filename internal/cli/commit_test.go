@@ -11,16 +11,24 @@ import (
 
 // commit TAG commits the current folder, which becomes a git repository if it is none, and tags the commit.
 func commit(ts *testscript.TestScript, _ bool, args []string) {
-	repo, err := git.PlainInit(ts.MkAbs("."), false)
+	ts.Check(commitAndTag(ts.MkAbs("."), args[0]))
+}
+
+func commitAndTag(dir, tag string) error {
+	repo, err := git.PlainInit(dir, false)
 	if errors.Is(err, git.ErrRepositoryAlreadyExists) {
-		repo, err = git.PlainOpen(ts.MkAbs("."))
+		repo, err = git.PlainOpen(dir)
 	}
-	ts.Check(err)
-	work, err := repo.Worktree()
-	ts.Check(err)
-	ts.Check(work.AddWithOptions(&git.AddOptions{All: true}))
-	id, err := work.Commit(args[0], &git.CommitOptions{Author: &object.Signature{Name: "test", When: time.Unix(0, 0)}})
-	ts.Check(err)
-	_, err = repo.CreateTag(args[0], id, nil)
-	ts.Check(err)
+	if err != nil {
+		return err
+	}
+	work, _ := repo.Worktree() // only a bare repository has none
+	if err := work.AddWithOptions(&git.AddOptions{All: true}); err != nil {
+		return err
+	}
+	id, err := work.Commit(tag, &git.CommitOptions{Author: &object.Signature{Name: "test", When: time.Unix(0, 0)}})
+	if err == nil {
+		_, err = repo.CreateTag(tag, id, nil)
+	}
+	return err
 }

@@ -50,6 +50,10 @@ func TestTheManualShowsRealOutput(t *testing.T) {
 			continue
 		}
 		dir := fixture(t)
+		if strings.Contains(page, "charts-fixtures/plain-operator") {
+			dir = filepath.Join(dir, "../plain-operator")
+			must(t, commitAndTag(dir, "v0.3.0"))
+		}
 		actual := fenced.ReplaceAllStringFunc(page, func(block string) string {
 			switch m := fenced.FindStringSubmatch(block); {
 			case m[1] == "diff" && strings.HasPrefix(m[2], "--- a/"):

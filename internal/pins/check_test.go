@@ -12,8 +12,10 @@ import (
 func TestAFindingShowsEveryPlace(t *testing.T) {
 	content := with(goMod("require example.com/queue v1.2.3"), "Dockerfile", "FROM x\nARG V=1.2.0\n")
 	findings := project(t, content, "gomod: example.com/queue", "vendor: queue", "file: Dockerfile, arg: V").Check("p")
-	if got, want := said(findings), "Dockerfile:2: pin p: V is 1.2.0, but example.com/queue is v1.2.3 in go.mod:2; run `chartkit bump p 1.2.3`\n"; got != want {
-		t.Fatalf("got %q, want %q", got, want)
+	const message = "Dockerfile:2: pin p: V is 1.2.0, but example.com/queue is v1.2.3 in go.mod:2; " +
+		"run `chartkit bump p 1.2.3`\n"
+	if got := said(findings); got != message {
+		t.Fatalf("got %q, want %q", got, message)
 	}
 	want := "v1.2.3  go.mod:2         example.com/queue\n" +
 		"1.2.3   chartkit.yaml:3  vendor queue\n" +
@@ -28,8 +30,9 @@ func TestCheckAgainstAVendorEntry(t *testing.T) {
 		files       files
 		place, want string
 	}{
-		"a leading v":           {files{"f": "V=v1.2.3"}, "file: f, arg: V", ""},
-		"a v that is demanded":  {files{"f": "V=1.2.3"}, "file: f, arg: V, format: 'v{version}'", "does not fit the format v{version}"},
+		"a leading v": {files{"f": "V=v1.2.3"}, "file: f, arg: V", ""},
+		"a v that is demanded": {files{"f": "V=1.2.3"}, "file: f, arg: V, format: 'v{version}'",
+			"does not fit the format v{version}"},
 		"a longer number":       {files{"f": "V=1.2.30"}, "file: f, arg: V", "bump p 1.2.30` to move all"},
 		"a suffix":              {files{"f": "V=1.2.3-slim"}, "file: f, arg: V", `format: "{version}-slim"`},
 		"a shorter version":     {files{"f": "V=1.2"}, "file: f, arg: V", "compare: minor"},
@@ -40,18 +43,27 @@ func TestCheckAgainstAVendorEntry(t *testing.T) {
 		"a later document":      {files{"f": "%YAML 1.1\n---\na: 1\n---\nv: 1.0.0\n"}, "file: f, key: v", "f:5: "},
 		"a broken document":     {files{"f": "v: 1.2.3\n---\n\tv: 1\n"}, "file: f, key: v", "f:3: "},
 		"a map":                 {files{"f": "v: {tag: 1.2.3}"}, "file: f, key: v", "is a map or a list"},
-		"on separate lines":     {files{"f": "repository: app\ntag: 1.2.3\n"}, "file: f, text: 'app:{version}'", "matches nothing in f"},
-		"only declared":         {files{"f": "ARG V\n# V=1.2.3\n"}, "file: f, arg: V", "matches nothing in f"},
-		"nowhere in a glob":     {files{"a.md": "", "b.md": ""}, "file: '*.md', arg: V", "chartkit.yaml:8: pin p: V matches nothing in *.md"},
-		"not required":          {goMod(), "gomod: example.com/a", "go.mod: pin p: example.com/a matches nothing"},
-		"a broken go.mod":       {goMod("require example.com/a"), "gomod: example.com/a", "go.mod:2: pin p: invalid go.mod"},
-		"replaced":              {goMod("require example.com/a v1.2.3", "replace example.com/a => example.com/b v1.2.2"), "gomod: example.com/a", "go.mod:3: pin p: example.com/a is v1.2.2"},
-		"a commit after it":     {goMod("require example.com/a v1.2.4-0.20250102030405-0123456789ab"), "gomod: example.com/a", ""},
-		"a commit before it":    {goMod("require example.com/a v1.2.3-0.20250102030405-0123456789ab"), "gomod: example.com/a", "go.mod:2: "},
-		"a bare commit":         {goMod("require example.com/a v0.0.0-20250102030405-0123456789ab"), "gomod: example.com/a", "go.mod:2: "},
+		"on separate lines": {files{"f": "repository: app\ntag: 1.2.3\n"}, "file: f, text: 'app:{version}'",
+			"matches nothing in f"},
+		"only declared": {files{"f": "ARG V\n# V=1.2.3\n"}, "file: f, arg: V", "matches nothing in f"},
+		"nowhere in a glob": {files{"a.md": "", "b.md": ""}, "file: '*.md', arg: V",
+			"chartkit.yaml:8: pin p: V matches nothing in *.md"},
+		"not required": {goMod(), "gomod: example.com/a", "go.mod: pin p: example.com/a matches nothing"},
+		"a broken go.mod": {goMod("require example.com/a"), "gomod: example.com/a",
+			"go.mod:2: pin p: invalid go.mod"},
+		"replaced": {goMod("require example.com/a v1.2.3",
+			"replace example.com/a => example.com/b v1.2.2"), "gomod: example.com/a",
+			"go.mod:3: pin p: example.com/a is v1.2.2"},
+		"a commit after it": {goMod("require example.com/a v1.2.4-0.20250102030405-0123456789ab"),
+			"gomod: example.com/a", ""},
+		"a commit before it": {goMod("require example.com/a v1.2.3-0.20250102030405-0123456789ab"),
+			"gomod: example.com/a", "go.mod:2: "},
+		"a bare commit": {goMod("require example.com/a v0.0.0-20250102030405-0123456789ab"),
+			"gomod: example.com/a", "go.mod:2: "},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := said(project(t, c.files, "vendor: queue", c.place).Check("p")); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			if got := said(project(t, c.files, "vendor: queue", c.place).Check("p")); !strings.Contains(got,
+				c.want) || (got == "") != (c.want == "") {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -126,14 +138,19 @@ func TestBadPlacesAreRefusedWithTheirLine(t *testing.T) {
 }
 
 func TestProposeNeedsANameAndAVersion(t *testing.T) {
-	content := goMod("go 1.24.0", "require (", "example.com/queue/api v1.2.3", "example.com/unrelated v1.2.3", "example.com/tool/v3 v3.1.0",
+	content := goMod("go 1.24.0", "require (", "example.com/queue/api v1.2.3", "example.com/unrelated v1.2.3",
+		"example.com/tool/v3 v3.1.0",
 		"example.com/stale v1.0.0", "example.com/deep v1.0.0 // indirect", "k8s.io/api v0.33.2", ")")
-	content["build/Dockerfile"] = "FROM golang:1.24-alpine\nARG TOOL_VERSION=3.1.0\nARG STALE_VERSION=0.9.0\nARG DEEP_VERSION=1.0.0\nARG OTHER_VERSION=1.2.3\n"
+	content["build/Dockerfile"] = "FROM golang:1.24-alpine\nARG TOOL_VERSION=3.1.0\nARG STALE_VERSION=0.9.0\n" +
+		"ARG DEEP_VERSION=1.0.0\nARG OTHER_VERSION=1.2.3\n"
 	content["Makefile"] = "ENVTEST_K8S_VERSION = 1.33\n"
-	content["chart/values.yaml"] = "queue:\n  image: {tag: v1.2.3-b1}\n  proxy: {repository: example.com/proxy, tag: 1.2.3}\n" +
-		"  fixed: {repository: example.com/queue, tag: 1.2.3, digest: '" + digest[1:] + "'}\nimage: {repository: example.com/op, tag: 1.2.3}\n"
+	content["chart/values.yaml"] = "queue:\n  image: {tag: v1.2.3-b1}\n" +
+		"  proxy: {repository: example.com/proxy, tag: 1.2.3}\n" +
+		"  fixed: {repository: example.com/queue, tag: 1.2.3, digest: '" + digest[1:] + "'}\n" +
+		"image: {repository: example.com/op, tag: 1.2.3}\n"
 	p := project(t, content)
-	p.Images = []pins.Image{{Repository: "example.com/queue", Tag: "v1.2.3-b1", File: "chart/charts/queue/templates/d.yaml"}}
+	p.Images = []pins.Image{{Repository: "example.com/queue", Tag: "v1.2.3-b1",
+		File: "chart/charts/queue/templates/d.yaml"}}
 	want := map[string][]config.Place{
 		"queue": {
 			{GoMod: "example.com/queue/api"}, {Vendor: "queue"},
@@ -144,10 +161,10 @@ func TestProposeNeedsANameAndAVersion(t *testing.T) {
 		"go":         {{GoMod: "go"}, {File: "build/Dockerfile", Text: "golang:{version}", Compare: "minor"}},
 		"kubernetes": {{GoMod: "k8s.io/api"}, {File: "Makefile", Arg: "ENVTEST_K8S_VERSION", Compare: "minor"}},
 	}
-	if p.Config.Pins = p.ProposePins().Pins; !reflect.DeepEqual(p.Config.Pins, want) {
+	if p.Config.Pins = p.Propose().Pins; !reflect.DeepEqual(p.Config.Pins, want) {
 		t.Fatalf("got  %+v\nwant %+v", p.Config.Pins, want)
 	}
-	if findings, more := p.Check("queue", "tool", "go", "kubernetes"), p.ProposePins().Pins; len(findings)+len(more) > 0 {
+	if findings, more := p.Check("queue", "tool", "go", "kubernetes"), p.Propose().Pins; len(findings)+len(more) > 0 {
 		t.Errorf("once adopted: %s%+v", said(findings), more)
 	}
 }

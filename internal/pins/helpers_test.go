@@ -15,7 +15,8 @@ type files = map[string]string
 
 const (
 	digest = "@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
-	queue  = "vendor:\n  - {name: queue, source: 'q-{version}.tgz', version: 1.2.3, path: chart/charts/queue}\ncharts: [{path: chart}]\n"
+	queue  = "vendor:\n  - {name: queue, source: 'q-{version}.tgz', version: 1.2.3, path: chart/charts/queue}\n" +
+		"charts: [{path: chart}]\n"
 )
 
 // project has a vendor entry queue at 1.2.3, and one pin p with the given places.

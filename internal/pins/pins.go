@@ -109,8 +109,8 @@ func (p *pin) reference() (*site, error) {
 		if s := &sites[i]; s.problem != nil {
 			return nil, s.problem
 		} else if !p.agree(s, first.version, false) {
-			return nil, s.refuse(fmt.Sprintf("the first place of pin %s holds both %s and %s", p.name, first.written, s.written),
-				"name the version to move to")
+			cause := fmt.Sprintf("the first place of pin %s holds both %s and %s", p.name, first.written, s.written)
+			return nil, s.refuse(cause, "name the version to move to")
 		}
 	}
 	if first.place.Minor() {

@@ -26,12 +26,9 @@ type Proposal struct {
 	LeftOut []string
 }
 
-// Propose returns [Proposal.Pins].
-func (p Project) Propose() map[string][]config.Place { return p.ProposePins().Pins }
-
-// ProposePins finds places that share both a name and a version. Each pin passes the check, and can be moved.
+// Propose finds places that share both a name and a version. Each pin passes the check, and can be moved.
 // It needs no chart.
-func (p Project) ProposePins() Proposal {
+func (p Project) Propose() Proposal {
 	o := proposer{Project: p, scanner: newScanner(p), pins: map[string][]config.Place{}}
 	for _, goMod := range o.goMods {
 		for _, r := range goMod.requirements {

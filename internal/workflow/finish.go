@@ -150,8 +150,10 @@ func (r *run) writePin(places pins.Project, pin, version string) error {
 	for _, note := range notes {
 		if note.Severity != finding.Info {
 			r.found(note)
-		} else if !slices.Contains(r.report.Next, note.Fix) {
-			r.report.Next = append(r.report.Next, note.Fix)
+		} else {
+			// A step that several pins ask for, such as `go mod tidy`, comes after the others of each.
+			isSame := func(step string) bool { return step == note.Fix }
+			r.report.Next = append(slices.DeleteFunc(r.report.Next, isSame), note.Fix)
 		}
 	}
 	for name, data := range edits {

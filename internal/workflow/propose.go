@@ -35,7 +35,7 @@ func (a *adoption) proposeCRDs(rendered []*render.Result, folders []string) erro
 
 // proposePins writes the pins that already hold: all, or those of one vendor entry.
 func (a *adoption) proposePins(rendered []*render.Result, only string) error {
-	proposal := check.WithImages(a.pins(), rendered).ProposePins()
+	proposal := check.WithImages(a.pins(), rendered).Propose()
 	proposed := proposal.Pins
 	for _, name := range slices.Sorted(maps.Keys(proposed)) {
 		if only != "" && !slices.Contains(proposed[name], config.Place{Vendor: only}) {
