@@ -43,6 +43,11 @@ func (c *Chart) load() (*Chart, error) {
 	return c.parse()
 }
 
+// Ignores reports whether .helmignore has left out a file that is on disk, or a folder that it would lie in.
+func (c *Chart) Ignores(name string) bool {
+	return slices.ContainsFunc(c.ignored, func(ignored string) bool { return config.Within(name, ignored) })
+}
+
 // ignoringFS hides what the rules name, so that an ignored folder is never read, and notes it in the chart.
 type ignoringFS struct {
 	fs.FS

@@ -13,15 +13,15 @@ import (
 func (a *app) initialise() *cobra.Command {
 	var opts workflow.InitOptions
 	c := &cobra.Command{
-		Use:   "init [CHART...]",
+		Use:   "init [PATH...]",
 		Short: "Write chartkit.yaml for existing charts, and vendor their dependencies",
 		Long: `Init adopts the named chart folders, or all that it finds. It vendors their dependencies,
 keeps hand edits of unpacked subcharts as a patch, and proposes pins where versions already
 agree. It renders each chart before and after, and refuses to change a render.
 
 A hand-written README or schema is left alone, and so is a file:// dependency inside the
-repository. A chart gets its first schema only if it is named or is the only one. Where there
-is no chart, init lists the kustomization. Run it again to adopt more.`,
+repository. A chart gets its first schema only if it is named or is the only one. A path may
+also be a kustomization or plain YAML. Run it again to adopt more.`,
 		Example: `  chartkit init --dry-run
   chartkit init
   chartkit init deploy/chart`,

@@ -47,7 +47,7 @@ func runScripts(t *testing.T, dir string, setup func(*testscript.Env) error) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "edit": edit, "append": appendLine, "resave": resave, "resolve": resolve,
-			"snapshot": snapshot, "changed-files": changedFiles,
+			"paste": paste, "clone": clone, "snapshot": snapshot, "changed-files": changedFiles,
 			"pack": pack, "serve": serve, "index": index, "push": push, "gitrepo": gitRepo, "commit": commit,
 		},
 	})

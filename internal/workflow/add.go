@@ -17,6 +17,7 @@ import (
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -218,7 +219,7 @@ func (a *adoption) refuseOtherRelease(ctx context.Context, opts AddOptions, buil
 	other.Version = ""
 	if version, err := a.Sources.Resolve(ctx, &other, found.Version); err == nil {
 		release, err := e.Fetch(ctx, version)
-		if err == nil && len(tree.Changed(e.Tree, release.Pristine)) < len(tree.Changed(e.Tree, built.base.Pristine)) {
+		if err == nil && changedLines(release.Pristine, e.Tree) < changedLines(built.base.Pristine, e.Tree) {
 			problem.Fix = fmt.Sprintf("run `%s`, and bump it afterwards; if it is a fork of %s all the same, pass --force",
 				opts.command(version), e.Version)
 			return problem
@@ -230,6 +231,19 @@ func (a *adoption) refuseOtherRelease(ctx context.Context, opts AddOptions, buil
 	problem.Fix = fmt.Sprintf("name the version that it was made from; if that is %s, run `%s --force`",
 		e.Version, opts.command(e.Version))
 	return problem
+}
+
+// changedLines counts the lines that differ in the files that both trees have. Files that one lacks tell little
+// of the release, as a fork drops and adds its own.
+func changedLines(a, b tree.Tree) (count int) {
+	for name, file := range a {
+		if other, ok := b[name]; ok {
+			for _, change := range diff.Lines(diff.Split(file.Data), diff.Split(other.Data)) {
+				count += change.A1 - change.A0 + change.B1 - change.B0
+			}
+		}
+	}
+	return count
 }
 
 // command returns the command line for these options with another version.
@@ -299,7 +313,8 @@ func (a *adoption) add(ctx context.Context, v config.Vendor, built *move, parent
 func (a *adoption) withGenerated(own []string, dir string) []string {
 	if listed := a.listed(dir); listed != nil {
 		for _, file := range generate.Chart(a.Files, listed).Files {
-			if name, inside := strings.CutPrefix(file.Path, dir+"/"); inside && !slices.Contains(own, name) {
+			name, inside := strings.CutPrefix(file.Path, dir+"/")
+			if inside && name != chart.ValuesFile && !(&config.Vendor{Own: own}).Owns(name, false) {
 				own = append(slices.Clip(own), "/"+name)
 			}
 		}

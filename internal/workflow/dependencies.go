@@ -41,6 +41,7 @@ func subchartDir(parent *chart.Chart, name string) string {
 
 // ownDependencies returns the dependencies of the project's own charts that can be vendored, and names the others.
 func (a *adoption) ownDependencies(parents []*chart.Chart) (all []*wanted) {
+	var withoutSource []*chart.Chart
 	for _, parent := range parents {
 		for _, d := range parent.Dependencies {
 			sub, dir := parent.Find(d), subchartDir(parent, d.Name)
@@ -49,17 +50,34 @@ func (a *adoption) ownDependencies(parents []*chart.Chart) (all []*wanted) {
 			case a.tried[dir] || a.Config.Owner(dir) != nil:
 				continue // [adoption.vendorMissing] sees to these
 			case isLocal && sub != nil:
-				a.note("left the file:// dependency on %s live, as it is in this repository", local)
+				if sub.Live {
+					a.noteWhy("did not vendor %s", local, "a file:// dependency inside the repository stays live")
+				}
 			case d.Repository == "" && sub != nil:
-				a.report.Say("left %s alone, as it has no repository; if it has an upstream, run `chartkit add %s SOURCE %s --to %s`",
-					sub.Dir, a.freeName(d.Name, parent.Dir, nil), finding.ShellWord(sub.Version), finding.ShellWord(parent.Dir))
+				// A link leads to one of the project's own charts.
+				if _, err := a.Files.ReadLink(sub.Dir); err != nil {
+					withoutSource = append(withoutSource, sub)
+				}
 			case canFetch(parent, d):
 				all = append(all, &wanted{parent: parent, Dependency: d})
 			}
 			a.tried[dir] = true
 		}
 	}
+	a.offerAdd(withoutSource)
 	return all
+}
+
+// offerAdd says how to vendor subcharts whose dependency names no repository.
+func (a *adoption) offerAdd(subcharts []*chart.Chart) {
+	for i, sub := range subcharts {
+		if i == maxNamed && len(subcharts) > maxNamed+1 {
+			a.report.Say("left %d more subcharts alone for that reason", len(subcharts)-i)
+			return
+		}
+		a.report.Say("left %s alone, as it has no repository; if it has an upstream, run `chartkit add %s SOURCE %s --to %s`",
+			sub.Dir, a.freeName(sub.Name, sub.Parent.Dir, nil), finding.ShellWord(sub.Version), finding.ShellWord(sub.Parent.Dir))
+	}
 }
 
 // canFetch reports whether a dependency has a source, and would be seen by Helm if it were vendored.
@@ -247,7 +265,12 @@ func (a *adoption) skipDependency(w *wanted) error {
 	if !a.many && !a.Force && w.parent.Find(w.Dependency) == nil {
 		return fmt.Errorf("%w (--force goes on without %s)", err, w.Name)
 	}
-	a.report.Say("did not vendor %s: %v", w.Name, err)
+	if p, ok := errors.AsType[*finding.Problem](err); ok && a.many && strings.Contains(p.Fix, "--offline") {
+		a.noteWhy("did not vendor the dependencies of %s", w.parent.Dir,
+			"they are not in the cache; run `chartkit init` again without --offline")
+	} else {
+		a.report.Say("did not vendor %s: %v", w.Name, err)
+	}
 	return nil
 }
 

@@ -55,8 +55,8 @@ func (a *adoption) init(ctx context.Context, opts InitOptions, leftOut renderCha
 		c, err := chart.Load(a.Files, dir)
 		switch {
 		case leftOut[dir] != "":
-			a.report.Say("left out %s, as adopting it would change what it renders: %s; `chartkit init %s --force` accepts that",
-				dir, leftOut[dir], finding.ShellWord(dir))
+			a.report.Say("left out %s, as adopting it would change what it renders: %s; "+
+				"`chartkit init %s --force` accepts that", dir, leftOut[dir], finding.ShellWord(dir))
 		case err != nil && len(opts.Charts) == 0 && a.many:
 			a.report.Say("left out %s, which Helm cannot load: %v", dir, err)
 		case err != nil:
@@ -133,7 +133,10 @@ func (a *adoption) propose(ctx context.Context, found *discovered, isNew bool) e
 			return err
 		}
 	}
-	return a.proposeHelms(ctx)
+	if a.scope != nil {
+		return a.proposeHelms(ctx, a.charts) // the user named them
+	}
+	return a.proposeHelms(ctx, a.newCharts)
 }
 
 // nothingToAdopt returns the error of an init that found nothing, with what it had to leave out.

@@ -44,7 +44,11 @@ func (a *adoption) proposePins(rendered []*render.Result, only string) error {
 		if err := a.EditConfig(func(e *config.Editor) error { return e.AddPin(name, proposed[name]) }); err != nil {
 			return err
 		}
-		a.report.Say("pinned %s in %s that already agree", name, report.Count(len(a.Config.Pins[name]), "place"))
+		if places := len(a.Config.Pins[name]); places > 1 {
+			a.report.Say("pinned %s in %d places that already agree", name, places)
+		} else {
+			a.report.Say("pinned %s, so that `chartkit bump %[1]s VERSION` moves it", name)
+		}
 	}
 	if only == "" {
 		a.report.Actions = append(a.report.Actions, proposal.LeftOut...)
@@ -76,18 +80,19 @@ func (a *adoption) raiseChecks(pass *check.Pass) error {
 	return a.EditConfig(func(e *config.Editor) error { return e.RaiseChecks(names) })
 }
 
-// proposeHelms sets `helm:` of each new chart to the major versions under which it passes.
-func (a *adoption) proposeHelms(ctx context.Context) error {
+// proposeHelms sets `helm:` of the charts in dirs that have none to the major versions under which they pass.
+func (a *adoption) proposeHelms(ctx context.Context, dirs []string) error {
+	dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return len(a.listed(dir).Helm) > 0 })
 	type verdict struct {
 		passing  []int
 		failures map[int]finding.Finding
 	}
-	verdicts, _ := each(a.newCharts, func(dir string) (v verdict, _ error) {
+	verdicts, _ := each(dirs, func(dir string) (v verdict, _ error) {
 		v.passing, v.failures = check.PassingHelms(ctx, a.renderer, a.Files, a.Config, *a.listed(dir))
 		return v, nil
 	})
 	helms := map[string][]int{}
-	for i, dir := range a.newCharts {
+	for i, dir := range dirs {
 		why := func(major int) string {
 			f := verdicts[i].failures[major]
 			return fmt.Sprintf("under Helm %d, %s: %s", major, finding.Place(f.File, f.Line), f.Message)
@@ -95,9 +100,10 @@ func (a *adoption) proposeHelms(ctx context.Context) error {
 		switch passing := verdicts[i].passing; {
 		case len(passing) == 2:
 			helms[dir] = passing
-			a.note("set `helm: [3, 4]` for %s, passing under both", dir)
+			a.note("set `helm: [3, 4]` for %s", dir)
 		case len(passing) == 0:
-			a.note("did not set `helm: [3, 4]` for %s, passing under neither yet", dir)
+			a.noteWhy("did not set `helm: [3, 4]` for %s", dir,
+				"the checks fail under both; once they pass, `chartkit init CHART` sets it")
 		case passing[0] == 4:
 			helms[dir] = passing
 			a.noteWhy("set `helm: [4]` for %s", dir, why(3))

@@ -12,7 +12,6 @@ import (
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
-	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
@@ -62,7 +61,7 @@ func (a *adoption) listOneManifests(ctx context.Context, name string, found *dis
 	case !named && len(result.Workloads()) == 0:
 		return nil
 	}
-	a.report.Say("listed the manifests in %s in %s", name, config.FileName)
+	a.note("listed %s below `manifests:` in "+config.FileName, name)
 	if entry.Output = a.findInstallFile(ctx, result, found.yamlFiles); entry.Output != "" {
 		a.report.Say("%s equals what %s builds, so it is kept up to date from now on (`output:`)", entry.Output, name)
 	}
@@ -79,14 +78,11 @@ func (a *adoption) shippedKustomizations(all []string) []string {
 		}
 		bases = append(bases, basesOf(a.Files, dir)...)
 	}
-	chosen := slices.DeleteFunc(all, func(dir string) bool { return slices.Contains(bases, dir) })
 	if len(defaults) == 0 {
-		return chosen
+		return slices.DeleteFunc(all, func(dir string) bool { return slices.Contains(bases, dir) })
 	}
-	for _, dir := range chosen {
-		if !slices.Contains(defaults, dir) {
-			a.note("did not list the kustomizations in %s; `chartkit init` lists one that you name", finding.ShellWord(dir))
-		}
+	if len(all) > len(defaults) {
+		a.report.Say("of %d kustomizations, took only config/default; `chartkit init PATH` lists another", len(all))
 	}
 	return defaults
 }

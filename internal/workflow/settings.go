@@ -27,17 +27,17 @@ func (a *adoption) listChart(ctx context.Context, c *chart.Chart, askedFor bool)
 		return nil
 	}
 	entry := config.Chart{Path: c.Dir, KubeVersion: newestKubeVersion(c.KubeVersion)}
-	a.note("listed the chart %s in "+config.FileName, c.Dir)
+	a.note("listed %s below `charts:` in "+config.FileName, c.Dir)
 	if a.Config.Owner(c.Path(chart.SchemaFile)) == nil {
 		if why := a.whyNoSchema(ctx, c, entry, askedFor); why != "" {
 			entry.Schema.Off = true
-			a.noteWhy("generates no schema for %s (`schema: false`)", c.Dir, why)
+			a.noteWhy("set `schema: false` for %s", c.Dir, why)
 		}
 	}
 	if a.Config.Owner(c.Path(docs.FileName)) == nil && a.Files.Exists(c.Path(docs.TemplateName)) {
 		var why string
 		if entry.Docs, why = a.chooseDocs(c, entry, askedFor); why != "" {
-			a.noteWhy("generates no README for %s (`docs: false`)", c.Dir, why)
+			a.noteWhy("set `docs: false` for %s", c.Dir, why)
 		}
 	}
 	a.newCharts = append(a.newCharts, c.Dir)
@@ -51,9 +51,9 @@ func (a *adoption) whyNoSchema(ctx context.Context, c *chart.Chart, entry config
 	isFirst := len(bytes.TrimSpace(existing)) == 0
 	switch {
 	case !isFirst && !schemagen.IsGenerated(existing):
-		return "the present one is not chartkit's; to replace it, " + toTurnOn + " --force`"
+		return "the present schema is not chartkit's; to replace it, " + toTurnOn + " --force`"
 	case isFirst && !askedFor:
-		return "Helm enforces a schema, so it could refuse values that work today; for one, " + toTurnOn + "`"
+		return "a first schema could refuse values that work today; to get one, " + toTurnOn + "`"
 	}
 	entry.Docs = config.Docs{Off: true}
 	generated, problem := a.tryGenerating(entry)
@@ -85,7 +85,8 @@ func (a *adoption) refusedValues(ctx context.Context, c *chart.Chart, entry conf
 		}
 		values := a.renderer.Render(ctx, in).Values
 		if refused := validator.Validate(values); values != nil && len(refused) > 0 {
-			return fmt.Sprintf("it would refuse %s in %s: %s; state that key's type in a `# @schema` comment, and remove that line",
+			return fmt.Sprintf("a schema would refuse %s in %s: %s; "+
+				"state that key's type in a `# @schema` comment, and remove that line",
 				strings.Join(refused[0].Path, "."), file, refused[0].Message)
 		}
 	}
@@ -107,7 +108,8 @@ func (a *adoption) chooseDocs(c *chart.Chart, entry config.Chart, askedFor bool)
 		best, settings = inFileOrder, entry.Docs
 	}
 	if !askedFor && !bytes.Equal(textfile.Plain(present), best) {
-		return config.Docs{Off: true}, "it would differ from the present one; remove that line and run `chartkit generate` to take it"
+		return config.Docs{Off: true},
+			"the generated README would differ from the present one; to take it, remove that line and run `chartkit generate`"
 	}
 	return settings, ""
 }
@@ -118,7 +120,8 @@ func (a *adoption) tryGenerating(entry config.Chart) (data []byte, problem strin
 	if len(result.Files) > 0 {
 		return result.Files[0].Data, ""
 	}
-	f := result.Findings[max(slices.IndexFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == "" }), 0)]
+	isError := func(f finding.Finding) bool { return f.Severity == "" }
+	f := result.Findings[max(slices.IndexFunc(result.Findings, isError), 0)]
 	return nil, finding.Place(f.File, f.Line) + ": " + f.Message
 }
 

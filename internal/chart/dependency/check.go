@@ -12,6 +12,9 @@ import (
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
+// Undeclared is the rule of a finding that `chartkit init --declare` fixes.
+const Undeclared = "undeclared"
+
 const runRevendor = "run `chartkit revendor`"
 
 // Check finds where a listed chart's entries, its lock and its subcharts disagree.
@@ -20,7 +23,7 @@ func Check(fsys fs.FS, cfg *config.Config, listed *config.Chart) []finding.Findi
 	if err != nil {
 		return finding.FromError(finding.Dependency, listed.Path, "", err)
 	}
-	c := checker{config: cfg, parent: parent}
+	c := checker{files: fsys, config: cfg, parent: parent}
 	subcharts, err := parent.Subcharts()
 	c.addError("", err)
 	for _, sub := range subcharts {
@@ -53,6 +56,7 @@ func Check(fsys fs.FS, cfg *config.Config, listed *config.Chart) []finding.Findi
 }
 
 type checker struct {
+	files  fs.FS
 	config *config.Config
 	parent *chart.Chart
 	found  []finding.Finding
@@ -143,11 +147,15 @@ func (c *checker) checkUnmanaged(sub *chart.Chart, siblings []*chart.Chart) {
 				path.Base(sub.Dir), siblings[twin].Dir),
 			"delete "+sub.Dir)
 	case len(declared) == 0:
-		fix := fmt.Sprintf("run `chartkit init %s --declare`, or delete it", c.parent.Dir)
-		if c.isVendored(c.parent) {
-			fix = fmt.Sprintf("add it to the dependencies in %s, and capture that in a patch", file)
+		f := finding.Finding{
+			Check: finding.Dependency, File: sub.Dir, Subject: sub.Name, Rule: Undeclared,
+			Message: fmt.Sprintf("the subchart %s is not declared, so it always renders", sub.Name),
+			Fix:     fmt.Sprintf("run `chartkit init %s --declare`, or delete it", finding.ShellWord(c.parent.Dir)),
 		}
-		c.add(sub.Dir, 0, sub.Name, fmt.Sprintf("the subchart %s is not declared, so it always renders", sub.Name), fix)
+		if c.isVendored(c.parent) {
+			f.Rule, f.Fix = "", fmt.Sprintf("add it to the dependencies in %s, and capture that in a patch", file)
+		}
+		c.found = append(c.found, f)
 	case !wanted:
 		c.add(file, declared[0].Line, sub.Name,
 			fmt.Sprintf("%s is declared at %q, but %s is %s, so Helm ignores the entry's alias",
@@ -155,6 +163,8 @@ func (c *checker) checkUnmanaged(sub *chart.Chart, siblings []*chart.Chart) {
 			"make the versions agree")
 	case sub.Live:
 		c.checkArchiveOf(sub)
+	case !sub.Packed():
+		c.checkCopy(sub, declared[0])
 	}
 }
 
@@ -162,21 +172,37 @@ func (c *checker) checkUnmanaged(sub *chart.Chart, siblings []*chart.Chart) {
 func (c *checker) checkArchiveOf(live *chart.Chart) {
 	bundled, _ := c.parent.Bundled() // Check has reported the errors
 	for _, packed := range bundled {
-		if packed.Name != live.Name {
-			continue
-		}
-		// `helm package` rewrites Chart.yaml and the lock, and unpacks subcharts.
-		changed := slices.DeleteFunc(tree.Changed(packed.OwnFiles(), live.OwnFiles()), func(name string) bool {
-			return name == chart.MetadataFile || name == live.LockFile()
-		})
-		if len(changed) > 0 || packed.Version != live.Version {
-			c.found = append(c.found, finding.Finding{
-				Check: finding.Dependency, Severity: finding.Warning, File: packed.Dir, Subject: live.Name,
-				Message: fmt.Sprintf("Helm would install this archive, which differs from %s, the folder that was checked", live.Dir),
-				Fix:     fmt.Sprintf("run `helm dependency update %s`, or delete the archive", c.parent.Dir),
-			})
+		if packed.Name == live.Name && differ(packed, live) {
+			c.warn(packed,
+				fmt.Sprintf("Helm would install this archive, which differs from %s, the folder that was checked", live.Dir),
+				fmt.Sprintf("run `helm dependency update %s`, or delete the archive", finding.ShellWord(c.parent.Dir)))
 		}
 	}
+}
+
+// checkCopy warns where an unpacked subchart has fallen behind the folder that its file:// dependency names.
+func (c *checker) checkCopy(sub *chart.Chart, d chart.Dependency) {
+	if dir, ok := c.parent.LocalDir(d); ok && dir != sub.Dir {
+		if original, err := chart.Load(c.files, dir); err == nil && differ(sub, original) {
+			c.warn(sub, fmt.Sprintf("Helm renders this copy, which differs from %s, the folder that is depended on", dir),
+				"delete the copy, once any edits that you need are in "+dir)
+		}
+	}
+}
+
+// differ compares a copy with its original. `helm package` rewrites Chart.yaml and the lock, unpacks subcharts,
+// and leaves out what .helmignore names.
+func differ(copied, original *chart.Chart) bool {
+	return copied.Version != original.Version ||
+		slices.ContainsFunc(tree.Changed(copied.OwnFiles(), original.OwnFiles()), func(name string) bool {
+			return name != chart.MetadataFile && name != original.LockFile() && !original.Ignores(name)
+		})
+}
+
+func (c *checker) warn(sub *chart.Chart, message, fix string) {
+	c.found = append(c.found, finding.Finding{
+		Check: finding.Dependency, Severity: finding.Warning, File: sub.Dir, Subject: sub.Name, Message: message, Fix: fix,
+	})
 }
 
 func (c *checker) checkMissing(d chart.Dependency) {

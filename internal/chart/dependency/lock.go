@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
@@ -124,5 +125,5 @@ func resolve(c *chart.Chart, declared, before []*helm.Dependency) ([]*helm.Depen
 }
 
 func vendorOrDownload(c *chart.Chart) string {
-	return fmt.Sprintf("run `chartkit init %s` to vendor it, or `helm dependency update %[1]s`", c.Dir)
+	return fmt.Sprintf("run `chartkit init %s` to vendor it, or `helm dependency update %[1]s`", finding.ShellWord(c.Dir))
 }
