@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 
 	"github.com/chartkit/chartkit/internal/project/config"
@@ -12,10 +13,11 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
+// verify leaves out invalid-object, since most tests render only a sketch of an object.
 func verify(t *testing.T, archive string) []finding.Finding {
 	t.Helper()
 	fsys, cfg := rendertest.Project(t, archive)
-	return run(t, fsys, cfg, Reading(Renders)...)
+	return run(t, fsys, cfg, slices.DeleteFunc(Reading(Renders), func(c Check) bool { return c.Name == "invalid-object" })...)
 }
 
 func run(t testing.TB, fsys fs.FS, cfg *config.Config, checks ...Check) []finding.Finding {
@@ -145,6 +147,8 @@ func TestRemovedAPI(t *testing.T) {
 		"removed":        {object("1.25.0", "batch/v1beta1", "CronJob"), "removed-api app/templates/a.yaml:2: CronJob a uses batch/v1beta1, which Kubernetes 1.25 removed; use batch/v1"},
 		"another group":  {object("1.22.0", "extensions/v1beta1", "Ingress"), "use networking.k8s.io/v1"},
 		"twice replaced": {object("1.33.0", "flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchema"), "use flowcontrol.apiserver.k8s.io/v1;"},
+		"an alpha":       {object("1.34.0", "node.k8s.io/v1alpha1", "RuntimeClass"), "1.24 removed; use node.k8s.io/v1"},
+		"no such type":   {object("1.34.0", "apps/v1beta1", "ReplicaSet"), "1.16 removed; use apps/v1"},
 		"a CRD":          {object("1.22.0", "apiextensions.k8s.io/v1beta1", "CustomResourceDefinition"), "1.22 removed"},
 		"no type left":   {object("1.25.0", "policy/v1beta1", "PodSecurityPolicy"), "1.25 removed; stop rendering it"},
 		"in one profile": {"profiles: [{name: new, kubeVersion: 1.26}]\n" + object("1.25", "autoscaling/v2beta2", "HorizontalPodAutoscaler"), "1.26 removed (profile new)"},

@@ -23,6 +23,7 @@ func All() []Check {
 		outputCheck(),
 		valuesCheck(),
 		renderCheck(),
+		invalidObjectCheck(),
 		helmDifferenceCheck(),
 		pinCheck(),
 		expectCheck(),

@@ -92,7 +92,7 @@ func (r *Result) execute(ctx context.Context) ([]document, error) {
 	var running atomic.Pointer[manifest.Template]
 	release := helm.Release{
 		Name: r.Release, Namespace: r.Namespace, KubeVersion: r.KubeVersion, APIVersions: r.profile().APIVersions,
-		IsUpgrade: r.IsUpgrade, Lenient: r.Lenient, Later: r.later,
+		IsUpgrade: r.IsUpgrade, Lenient: r.Lenient, Later: r.later, Defines: r.Defines,
 		Starting: func(name string) { running.Store(templates[name]) },
 	}
 	running.Store(newTemplate(r.Merged.Charts[0], chart.MetadataFile))

@@ -47,6 +47,8 @@ type Input struct {
 	IsUpgrade bool
 	// Lenient goes on past `required` and `fail`, a missing dependency and an unmet kubeVersion.
 	Lenient bool
+	// Defines is template text with defines that replace those of the subcharts.
+	Defines string
 
 	// later makes the templates see another time.
 	later bool

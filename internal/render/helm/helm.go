@@ -77,6 +77,8 @@ type Release struct {
 	Lenient bool
 	// Later makes `now` in a template a time that differs from the present in every part.
 	Later bool
+	// Defines is added to the top chart as one more file of helpers.
+	Defines string
 	// Starting is called before each template file runs, with Helm's name for it.
 	Starting func(template string)
 }

@@ -111,7 +111,13 @@ func (l *loaded[C]) Merge(overrides map[string]any) (*Merged, error) {
 		m.Charts = append(m.Charts, Enabled{l.sources[l.identity(c)].chart, keys, c.ChartFullPath()})
 	})
 	m.render = func(ctx context.Context, r Release) (map[string]string, error) {
-		walk(top, nil, func(c C, _ []string) { l.setTemplates(c, prepare(l.sources[l.identity(c)].templates, r)) })
+		walk(top, nil, func(c C, keys []string) {
+			templates := l.sources[l.identity(c)].templates
+			if len(keys) == 0 && r.Defines != "" {
+				templates = append(slices.Clip(templates), file{"templates/_chartkit.tpl", []byte(r.Defines)})
+			}
+			l.setTemplates(c, prepare(templates, r))
+		})
 		output, err := l.render(ctx, top, CopyValues(values), r) // templates can change their values
 		maps.DeleteFunc(output, func(name, _ string) bool { return strings.HasSuffix(name, markerSuffix) })
 		return output, err

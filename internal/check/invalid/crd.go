@@ -1,0 +1,224 @@
+package invalid
+
+import (
+	"context"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/chartkit/chartkit/internal/check/apihistory"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+)
+
+// depth is how much of a CRD is validated. That is everything for the chart's own. For a subchart's, which
+// upstream has installed before, the two costly parts are bounded: in one operator they can outweigh all other checks.
+type depth int
+
+const (
+	withoutSchemas depth = iota
+	withoutRules
+	everything
+)
+
+const (
+	// maxSubchartCRD is the most bytes of YAML that a subchart's CRD may have for its schemas to be validated.
+	maxSubchartCRD = 32 << 10
+	// maxSubchartRules is the most CEL rules that such CRDs may have in one render for them to be compiled.
+	maxSubchartRules = 20
+)
+
+const celRules = "x-kubernetes-validations"
+
+// definition is one distinct CRD, which several renders may give with different labels and annotations.
+type definition struct {
+	*manifest.Object
+	depth depth
+	// problems are those of its name and its spec.
+	problems func() []Problem
+	// versions holds, by the name of a version, a func() *versionValidator.
+	versions sync.Map
+}
+
+// definitions are the CRDs of one render.
+type definitions struct {
+	byObject map[*manifest.Object]*definition
+	byKind   map[schema.GroupKind]*definition
+}
+
+// find returns the CRD that o is, or that defines o's kind, or else nil.
+func (all definitions) find(o *manifest.Object) *definition {
+	if o.IsCRD() {
+		return all.byObject[o]
+	}
+	if _, builtIn := apihistory.Kind(o.APIVersion, o.Kind); builtIn {
+		return nil
+	}
+	group, _ := o.GroupVersion()
+	return all.byKind[schema.GroupKind{Group: group, Kind: o.Kind}]
+}
+
+func (v *Validator) definitions(objects []*manifest.Object) definitions {
+	crds := slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
+		return !o.IsCRD() || o.APIVersion != apiextensionsv1.SchemeGroupVersion.String()
+	})
+	depths, subchartRules := map[*manifest.Object]depth{}, 0
+	for _, o := range crds {
+		if len(o.Owner.Keys) == 0 {
+			depths[o] = everything
+		} else if len(o.Text) <= maxSubchartCRD {
+			depths[o], subchartRules = withoutRules, subchartRules+countRules(o.Data)
+		}
+	}
+	all := definitions{map[*manifest.Object]*definition{}, map[schema.GroupKind]*definition{}}
+	for _, o := range slices.Backward(crds) { // of two for one kind, the first is installed
+		if depths[o] == withoutRules && subchartRules <= maxSubchartRules {
+			depths[o] = everything
+		}
+		group, kind := manifest.Text(o.Data, "spec", "group"), manifest.Text(o.Data, "spec", "names", "kind")
+		d := v.definition(o, depths[o])
+		all.byObject[o], all.byKind[schema.GroupKind{Group: group, Kind: kind}] = d, d
+	}
+	return all
+}
+
+func countRules(data any) (n int) {
+	switch data := data.(type) {
+	case map[string]any:
+		n = len(manifest.List(data, celRules))
+		for _, value := range data {
+			n += countRules(value)
+		}
+	case []any:
+		for _, item := range data {
+			n += countRules(item)
+		}
+	}
+	return n
+}
+
+// definition returns the one definition for all CRDs that have the name, the spec and the approval of o.
+func (v *Validator) definition(o *manifest.Object, depth depth) *definition {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, d := range v.crds {
+		if d.Name != o.Name || d.depth != depth {
+			continue
+		}
+		// Comparing large schemas would take longer than validating the rest again.
+		if d.Text == o.Text || depth > withoutSchemas && reflect.DeepEqual(essence(d.Object), essence(o)) {
+			return d
+		}
+	}
+	d := &definition{Object: o, depth: depth}
+	d.problems = sync.OnceValue(func() []Problem {
+		at := place{object: &object{Object: o, validator: v, minor: apihistory.Newest}}
+		at.crd(depth)
+		return at.problems
+	})
+	v.crds = append(v.crds, d)
+	return d
+}
+
+// essence returns the parts of a CRD that the rules for CRDs look at.
+func essence(o *manifest.Object) map[string]any {
+	metadata := map[string]any{"name": o.Name}
+	const approval = apiextensionsv1.KubeAPIApprovedAnnotation
+	if value := manifest.Text(o.Data, "metadata", "annotations", approval); value != "" {
+		metadata["annotations"] = map[string]any{approval: value}
+	}
+	return map[string]any{"metadata": metadata, "spec": o.Data["spec"]}
+}
+
+// crd does what the server does with a new CRD.
+func (at place) crd(depth depth) {
+	var external apiextensionsv1.CustomResourceDefinition
+	if !at.decode(trimSchemas(essence(at.Object), depth), &external) {
+		return
+	}
+	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(&external)
+	var crd apiextensions.CustomResourceDefinition
+	convert := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition
+	if err := convert(&external, &crd, nil); err != nil {
+		at.child("spec").refuse("%v", err)
+		return
+	}
+	for _, err := range crdvalidation.ValidateCustomResourceDefinition(context.Background(), &crd) {
+		// The internal type holds once what all versions have in common.
+		err.Field = sharedByVersions.ReplaceAllString(strings.Replace(err.Field, "spec.validation", "spec.schema", 1),
+			"spec.versions[0].$1")
+		if !strings.HasPrefix(err.Field, "status") && err.Field != "spec.version" { // these repeat other errors
+			at.libraryError(err)
+		}
+	}
+}
+
+var sharedByVersions = regexp.MustCompile(`^spec\.(schema|subresources|additionalPrinterColumns|selectableFields)`)
+
+// trimSchemas returns a copy of a CRD with its descriptions cut short, since they are most of its size,
+// and without what lies beyond depth.
+func trimSchemas(data any, depth depth) any {
+	switch data := data.(type) {
+	case map[string]any:
+		trimmed := make(map[string]any, len(data))
+		for key, value := range data {
+			text, isText := value.(string)
+			_, isList := value.([]any)
+			switch {
+			case key == "description" && isText:
+				trimmed[key] = strings.Repeat("-", min(1, len(text))) // some places allow none
+			case key == "openAPIV3Schema" && depth == withoutSchemas:
+				trimmed[key] = map[string]any{"type": "object"}
+			case key == "selectableFields" && depth == withoutSchemas: // they refer to the schema
+			case key == celRules && isList && depth < everything:
+			case (key == "default" || key == "enum") && manifest.Text(data, "type") != "":
+				trimmed[key] = value // user data, not a schema
+			default:
+				trimmed[key] = trimSchemas(value, depth)
+			}
+		}
+		return trimmed
+	case []any:
+		trimmed := make([]any, len(data))
+		for i, item := range data {
+			trimmed[i] = trimSchemas(item, depth)
+		}
+		return trimmed
+	}
+	return data
+}
+
+// libraryError reports an error of Kubernetes' validation of CRDs or of custom resources.
+func (at place) libraryError(err *field.Error) {
+	cause, fix := detail(err), ""
+	if _, rest, ok := strings.Cut(cause, " in body "); ok { // the field's path comes first
+		cause = rest
+	}
+	switch {
+	case err.Type == field.ErrorTypeNotSupported:
+		cause, fix = "unsupported value", "use one of the "+cause
+	case err.Type == field.ErrorTypeRequired && err.Detail == "":
+		cause = "must be set"
+	}
+	at.follow(err.Field).report(Refused, cause, fix)
+}
+
+// follow returns the place of a path as Kubernetes writes it, such as spec.ports[0].name.
+func (at place) follow(path string) place {
+	if path == "" || path == (*field.Path)(nil).String() {
+		return at
+	}
+	steps, err := fieldpath.Parse(path)
+	if err != nil {
+		steps = fieldpath.Path{path}
+	}
+	return at.child(steps...)
+}

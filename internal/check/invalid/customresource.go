@@ -1,0 +1,116 @@
+package invalid
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	schemavalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/chartkit/chartkit/internal/render/manifest"
+)
+
+// versionValidator judges the custom resources of one version of a CRD.
+type versionValidator struct {
+	structure *structural.Structural
+	values    schemavalidation.SchemaValidator
+	rules     *cel.Validator
+}
+
+// customResource does what the server does with a new custom resource.
+func (at place) customResource(crd *definition) {
+	at.metadataAlone(validation.IsDNS1123Subdomain, Refused)
+	if slices.ContainsFunc(crd.problems(), func(p Problem) bool { return p.Outcome == Refused }) {
+		return
+	}
+	_, name := at.GroupVersion()
+	var served []string
+	for _, version := range manifest.List(crd.Data, "spec", "versions") {
+		if manifest.Get(version, "served") != true {
+			continue
+		}
+		if served = append(served, manifest.Text(version, "name")); manifest.Text(version, "name") != name {
+			continue
+		}
+		build, _ := crd.versions.LoadOrStore(name, sync.OnceValue(func() *versionValidator {
+			return newVersionValidator(manifest.Get(version, "schema", "openAPIV3Schema"))
+		}))
+		if validator := build.(func() *versionValidator)(); validator != nil {
+			at.matchSchema(validator, manifest.Get(version, "subresources", "status") != nil)
+		}
+		return
+	}
+	at.child("apiVersion").report(Refused, "the CRD "+crd.Name+" does not serve this version",
+		"use one that it serves: "+strings.Join(served, ", "))
+}
+
+// newVersionValidator returns nil for a schema that the server would refuse.
+func newVersionValidator(data any) *versionValidator {
+	var external apiextensionsv1.JSONSchemaProps
+	var schema apiextensions.JSONSchemaProps
+	if !decodes(trimSchemas(data, everything), &external) ||
+		apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &schema, nil) != nil {
+		return nil
+	}
+	structure, err := structural.NewStructural(&schema)
+	if err != nil || len(structural.ValidateStructural(nil, structure)) > 0 || defaulting.PruneDefaults(structure) != nil {
+		return nil
+	}
+	values, _, err := schemavalidation.NewSchemaValidator(&schema)
+	if err != nil {
+		return nil
+	}
+	return &versionValidator{structure, values, cel.NewValidator(structure, true, celconfig.PerCallLimit)}
+}
+
+func (at place) matchSchema(v *versionValidator, hasStatusSubresource bool) {
+	data := runtime.DeepCopyJSON(at.Data)
+	options := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	for _, path := range pruning.PruneWithOptions(data, v.structure, true, options) {
+		at.follow(path).report(UnknownField, "the CRD has no such field", "remove it, or correct its name or indentation")
+	}
+	defaulting.Default(data, v.structure)
+	if hasStatusSubresource {
+		delete(data, "status")
+	}
+	applied := runtime.DeepCopyJSON(data)
+	defaulting.PruneNonNullableNullsWithoutDefaults(data, v.structure)
+	if metadata, ok := data["metadata"].(map[string]any); ok && at.Name == "" {
+		metadata["name"] = manifest.Text(metadata, "generateName") + "xxxxx"
+	}
+	ctx := context.Background() // the rules stop at their cost limit
+	errs := schemavalidation.ValidateCustomResource(nil, data, v.values)
+	errs = append(errs, objectmeta.Validate(ctx, nil, data, v.structure, false)...)
+	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.structure, data)...)
+	if len(errs) == 0 {
+		errs, _ = v.rules.Validate(ctx, nil, v.structure, data, nil, celconfig.RuntimeCELCostBudget)
+	}
+	for _, err := range errs {
+		at.libraryError(err)
+	}
+	if len(errs) == 0 {
+		at.nulls(v, applied)
+	}
+}
+
+// nulls reports the nulls in a valid object that server-side apply keeps, where other requests drop them.
+func (at place) nulls(v *versionValidator, data map[string]any) {
+	for _, err := range schemavalidation.ValidateCustomResource(nil, data, v.values) {
+		if err.Type == field.ErrorTypeTypeInvalid && err.BadValue == "null" {
+			at.follow(err.Field).report(RefusedByApply, "must not be null", "leave the key out when it has no value")
+		}
+	}
+}

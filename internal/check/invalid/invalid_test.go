@@ -1,0 +1,155 @@
+package invalid
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+)
+
+// tableMinor is the version of Kubernetes that the table's verdicts are for.
+const tableMinor = 34
+
+func parse(t testing.TB, text string) map[string]any {
+	t.Helper()
+	doc := manifest.Parse(strings.ReplaceAll(text, "\t", " "))
+	if doc.Err != nil {
+		t.Fatalf("%v in %s", doc.Err, text)
+	}
+	return doc.Data
+}
+
+func newObject(data map[string]any, valuesKeys ...string) *manifest.Object {
+	from := &manifest.Template{Owner: manifest.Owner{Keys: valuesKeys}}
+	return manifest.Objects(from, manifest.JSON(data), &manifest.Document{Data: data})[0]
+}
+
+// object returns the group's base with a case's change.
+func (g group) object(t testing.TB, c testCase) *manifest.Object {
+	t.Helper()
+	data := parse(t, g.base)
+	target := data
+	if g.at != "" {
+		target = fieldpath.Field{Value: data}.Find(fieldpath.MustParse(g.at))[0].Value.(map[string]any)
+	}
+	for key, value := range parse(t, "{"+c.change+"}") {
+		if target[key] = value; value == nil {
+			delete(target, key)
+		}
+	}
+	return newObject(data)
+}
+
+// eachCase runs a subtest for each case of the table.
+func eachCase(t *testing.T, test func(*testing.T, testCase, *manifest.Object)) {
+	for _, g := range groups {
+		for _, c := range g.cases {
+			t.Run(fmt.Sprintf("%s/%.50s", g.name, c.change), func(t *testing.T) { test(t, c, g.object(t, c)) })
+		}
+	}
+}
+
+// problemsOf validates o in a render that also holds widgetCRD.
+func problemsOf(t testing.TB, v *Validator, o *manifest.Object, minor int) []Problem {
+	return v.Validate([]*manifest.Object{o, newObject(parse(t, widgetCRD))}, minor)[0]
+}
+
+func want(t *testing.T, problems []Problem, part string) {
+	t.Helper()
+	if part == "" && len(problems) > 0 || part != "" && (len(problems) != 1 || !strings.Contains(problems[0].String(), part)) {
+		t.Errorf("got %q, want %q", problems, part)
+	}
+}
+
+func TestRules(t *testing.T) {
+	var v Validator
+	eachCase(t, func(t *testing.T, c testCase, o *manifest.Object) {
+		problems := problemsOf(t, &v, o, tableMinor)
+		want(t, problems, c.want)
+		if text := fmt.Sprintf("%#v", problems); strings.Contains(text, "hunter2") || o.Kind == "Secret" && strings.Contains(text, "1234") {
+			t.Errorf("a Secret's data shows in %s", text)
+		}
+	})
+}
+
+func TestRulesFollowTheKubernetesVersion(t *testing.T) {
+	inPod := func(rest string) string {
+		return kind("v1", "Pod", "spec: {containers: [{name: a, image: a, "+rest+"}]}")
+	}
+	for _, c := range []struct {
+		object       string
+		good, bad    int
+		wantWhereBad string
+	}{
+		{inPod("resizePolicy: []"), 27, 26, "resizePolicy: is a field only from Kubernetes 1.27 on"},
+		{inPod("env: [{name: 'a:b'}]"), 32, 31, "a valid environment variable name"},
+		{kind("v1", "Service", "spec: {clusterIP: None, topologyKeys: [a]}"), 21, 22, "is no field since Kubernetes 1.22"},
+		{`{apiVersion: v1, kind: Service, metadata: {name: 1a}, spec: {clusterIP: None}}`, 36, 35, "DNS-1035"},
+		{kind("policy/v1", "PodDisruptionBudget", ""), 21, 20, "is probably invalid: apiVersion"},
+		{kind("policy/v1beta1", "PodDisruptionBudget", "typo: 1"), 25, 24, "unknown field"}, // then left to removed-api
+		{kind("batch/v1", "CronJob", "spec: {schedule: 'TZ=UTC', jobTemplate: {spec: {"+jobPod+"}}}"), 28, 29, "time zone"},
+	} {
+		var v Validator
+		o := newObject(parse(t, c.object))
+		want(t, problemsOf(t, &v, o, c.good), "")
+		want(t, problemsOf(t, &v, o, c.bad), c.wantWhereBad)
+	}
+	want(t, problemsOf(t, new(Validator), newObject(parse(t, inPod("future: 1"))), 99), "is probably invalid")
+}
+
+func TestKindsFromElsewhereHaveOnlyTheirMetadataJudged(t *testing.T) {
+	for object, part := range map[string]string{
+		kind("serving.example.com/v1", "Service", "spec: {ports: 1}"):                  "",
+		kind("apiregistration.k8s.io/v1", "APIService", "spec: {group: a}"):            "",
+		`{apiVersion: a.example.com/v1, kind: A, metadata: {name: "a:b"}}`:             "is probably invalid: metadata.name",
+		`{apiVersion: a.example.com/v1, kind: A, metadata: {name: a, labels: {a: 1}}}`: "is invalid: metadata.labels.a",
+	} {
+		want(t, problemsOf(t, new(Validator), newObject(parse(t, object)), tableMinor), part)
+	}
+}
+
+func TestTwoServicesCannotShareANodePort(t *testing.T) {
+	service := func(name, metadata string) *manifest.Object {
+		return newObject(parse(t, `{apiVersion: v1, kind: Service, metadata: {name: `+name+metadata+`},
+			spec: {type: NodePort, ports: [{port: 80, nodePort: 30080}]}}`))
+	}
+	var v Validator
+	a, b, hook := service("a", ""), service("b", ""), service("c", ", annotations: {helm.sh/hook: test}")
+	problems := v.Validate([]*manifest.Object{a, b, hook}, tableMinor)
+	want(t, slices.Concat(problems[0], problems[2]), "")
+	want(t, problems[1], "nodePort: is taken by the Service a")
+	want(t, v.Validate([]*manifest.Object{b}, tableMinor)[0], "")
+}
+
+func TestManyRulesAreCompiledOnlyInTheChartsOwnCRDs(t *testing.T) {
+	crd := func(goodRules int, valuesKeys ...string) *manifest.Object {
+		rules := "x-kubernetes-validations: [" + strings.Repeat("{rule: 'true'}, ", goodRules) + "{rule: nonsense}]"
+		g := group{base: gadgetCRD, at: "spec.versions.0.schema.openAPIV3Schema"}
+		return newObject(g.object(t, testCase{change: rules}).Data, valuesKeys...)
+	}
+	problems := func(o *manifest.Object) []Problem {
+		return new(Validator).Validate([]*manifest.Object{o}, tableMinor)[0]
+	}
+	want(t, problems(crd(maxSubchartRules-1, "sub")), "compilation failed")
+	want(t, problems(crd(maxSubchartRules, "sub")), "")
+	want(t, problems(crd(maxSubchartRules)), "compilation failed")
+}
+
+func TestALargeCRDOfASubchartIsValidatedButForItsSchema(t *testing.T) {
+	large := func(base, change string, valuesKeys ...string) *manifest.Object {
+		padded := strings.Replace(base, "openAPIV3Schema: {", "openAPIV3Schema: {description: "+letters(maxSubchartCRD)+", ", 1)
+		return newObject(group{base: padded, at: "spec"}.object(t, testCase{change: change}).Data, valuesKeys...)
+	}
+	problems := func(objects ...*manifest.Object) []Problem {
+		return slices.Concat(new(Validator).Validate(objects, tableMinor)...)
+	}
+	untyped := strings.Replace(gadgetCRD, "type: object", "type: object, properties: {a: {}}", 1)
+	want(t, problems(large(untyped, "")), "type")
+	want(t, problems(large(untyped, "", "sub")), "")
+	want(t, problems(large(gadgetCRD, "scope: Global", "sub")), "spec.scope")
+	widget := newObject(parse(t, kind("example.com/v1", "Widget", "spec: {size: 10}")))
+	want(t, problems(large(widgetCRD, "", "sub"), widget), "too big")
+}

@@ -1,0 +1,96 @@
+package check
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/rendertest"
+)
+
+func (all cases) runInvalidObject(t *testing.T) {
+	for name, c := range all {
+		t.Run(name, func(t *testing.T) {
+			fsys, cfg := rendertest.Project(t, c[0])
+			rendertest.Want(t, run(t, fsys, cfg, renderCheck(), invalidObjectCheck()), c[1:]...)
+		})
+	}
+}
+
+func TestInvalidObject(t *testing.T) {
+	const pod = template + "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    image: a\n"
+	const extended = pod + "    env: [{name: A, value: x}, {name: A, value: $(A)y}]"
+	cases{
+		"quiet": {pod},
+		"a wrong type": {
+			pod + "    env:\n    - name: A\n      value: 1",
+			"invalid-object app/templates/a.yaml:10: Pod a is invalid: …A].value: must be a string; quote it",
+		},
+		"in one profile": {
+			"profiles: [{name: p, set: {port: 0}}]" + pod + "    ports: [{containerPort: {{ .Values.port | toJson | replace `null` `1` }}}]",
+			"containerPort: must be from 1 to 65535 (profile p)",
+		},
+		"harmless without Helm 4":      {extended},
+		"refused by server-side apply": {bothHelms + extended, `under server-side apply: …"A" (Helm 4)`},
+	}.runInvalidObject(t)
+}
+
+func TestWhatAChangeNewlyMakesInvalidIsAnError(t *testing.T) {
+	const old = configMap + "data: {a: 1}\n"
+	const refused, dropped = configMap + "data: {a: 2, b: 3}\n", old + "typo: 1\n"
+	for _, c := range []struct{ settings, now, want string }{
+		{"", refused, "[warning error]"},
+		{"", dropped, "[warning warning]"},
+		{"helm: 4", dropped, "[warning error]"},
+	} {
+		snapshot := func(text string) *Snapshot {
+			fsys, cfg := rendertest.Project(t, c.settings+template+text)
+			return NewSnapshot(t.Context(), new(render.Renderer), fsys, cfg)
+		}
+		pass := &Pass{Snapshot: snapshot(c.now), Before: snapshot(old), Context: t.Context()}
+		var severities []any
+		for _, f := range Judge(pass.Config, pass.Run([]Check{invalidObjectCheck()})) {
+			severities = append(severities, f.Severity)
+		}
+		if got := fmt.Sprint(severities); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestClashingDefines(t *testing.T) {
+	file := func(dir, name, text string) string { return "\n-- app/" + dir + name + " --\n" + text }
+	chart := func(dir, name, rest, body string) string {
+		return file(dir, "Chart.yaml", "{apiVersion: v2, name: "+name+", version: 1.0.0"+rest+"}") +
+			file(dir, "templates/_h.tpl", "{{ define `port` }}"+body+"{{ end }}")
+	}
+	uses := func(dir string) string {
+		return file(dir, "templates/c.yaml", "{{ define `outer` }}{{ include `port` . }}{{ end }}\n"+
+			"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Chart.Name }}\ndata:\n  a: x{{ include `outer` . }}")
+	}
+	sub := func(name, body string) string {
+		return chart("charts/"+name+"/", name, "", body) + uses("charts/"+name+"/")
+	}
+	withLibrary := func(name, body string) string {
+		return chart("charts/"+name+"/", name, "", "") + uses("charts/"+name+"/") +
+			chart("charts/"+name+"/charts/lib/", "lib", ", type: library", body)
+	}
+	cases{
+		"two bodies": {
+			bothHelms + sub("a", "1") + sub("b", "2"),
+			`app/charts/b/templates/_h.tpl:1: b defines "port", but Helm uses the other body in ` +
+				"app/charts/a/templates/_h.tpl, which changes ConfigMap b; ",
+		},
+		"two versions of a library": {withLibrary("a", "1") + withLibrary("b", "2"), "app/charts/b/charts/lib/…ConfigMap b"},
+		"one body":                  {sub("a", "1") + sub("b", "1")},
+		"one result":                {sub("a", "1") + sub("b", "{{ 1 }}")},
+		"random results":            {sub("a", "{{ randAlpha 9 }}") + sub("b", "{{ 9 | randAlpha }}")},
+		"never called":              {sub("a", "1") + chart("charts/b/", "b", "", "2")},
+		"the parent replaces both":  {sub("a", "1") + sub("b", "2") + file("", "templates/_h.tpl", "{{ define `port` }}3{{ end }}")},
+		"one is turned off": {
+			sub("a", "1") + sub("b", "2") + file("", "values.yaml", "a: {enabled: false}") + file("", "Chart.yaml",
+				"{apiVersion: v2, name: app, version: 1.0.0, dependencies: "+
+					"[{name: a, version: 1.0.0, condition: a.enabled}, {name: b, version: 1.0.0}]}"),
+		},
+	}.runInvalidObject(t)
+}
