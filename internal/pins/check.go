@@ -82,7 +82,14 @@ func (p *pin) disagreement(s, reference *site, all []site) *finding.Problem {
 	filesDiffer := slices.ContainsFunc(all, func(other site) bool {
 		return other.place.Image == "" && !p.agree(&other, reference.version, false)
 	})
-	fix := p.fixFor(s, wanted.Text)
+	fix, target := p.fixFor(s, wanted.Text), wanted
+	isAhead := p.comparableTo(have, wanted).IsNewerThan(wanted)
+	if isAhead {
+		target = have
+	}
+	readOnly := slices.IndexFunc(all, func(other site) bool {
+		return !other.place.Writable() && other.problem == nil && !p.agree(&other, target, false)
+	})
 	switch extra, isExtended := strings.CutPrefix(s.version.Text, reference.version.Text); {
 	case s.place.Image != "" && !filesDiffer:
 		// Every other place agrees, so a bump would not reach this tag.
@@ -91,7 +98,11 @@ func (p *pin) disagreement(s, reference *site, all []site) *finding.Problem {
 		fix = fmt.Sprintf("give the place `format: %q`, or remove the suffix", config.Placeholder+extra)
 	case p.agree(s, reference.version, true) && len(s.version.Numbers) != len(reference.version.Numbers):
 		fix = "give the shorter place `compare: minor`, or " + fix
-	case p.comparableTo(have, wanted).IsNewerThan(wanted):
+	case readOnly >= 0 && (isAhead || s.place.Image != ""):
+		// No bump would make this site agree.
+		fix = fmt.Sprintf("move %s to %s by hand when that is ready; it has `write: false`",
+			all[readOnly].position(), target)
+	case isAhead:
 		fix = fmt.Sprintf("run `chartkit bump %s %s` to move all to this version, or set it back", p.name, have)
 	}
 	return s.refuse(fmt.Sprintf("%s is %s, but %s is %s in %s",

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -52,12 +53,13 @@ func isUsedWithDigest(text []byte, name string) bool {
 
 // digestFinder judges the versions in one file's text.
 type digestFinder struct {
-	text  []byte
-	named [][]int
+	text []byte
+	// named finds the digests that are assigned to a name. Most files are never asked.
+	named func() [][]int
 }
 
 func newDigestFinder(text []byte) digestFinder {
-	return digestFinder{text, namedDigest.FindAllSubmatchIndex(text, -1)}
+	return digestFinder{text, sync.OnceValue(func() [][]int { return namedDigest.FindAllSubmatchIndex(text, -1) })}
 }
 
 // ties reports whether a digest belongs to the version at the span: on its line, or under a name of its own.
@@ -73,7 +75,7 @@ func (d digestFinder) ties(at span) bool {
 		return false
 	}
 	isBare := versionWord.ReplaceAllString(strings.ToLower(string(name[1])), "") == ""
-	for _, m := range d.named {
+	for _, m := range d.named() {
 		lines := textfile.Line(d.text, m[0]) - textfile.Line(d.text, at.start)
 		if namesDigestOf(string(d.text[m[2]:m[3]]), string(name[1]), isBare && max(lines, -lines) <= near) {
 			return true

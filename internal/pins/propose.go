@@ -51,7 +51,7 @@ func (p Project) Propose() Proposal {
 	proposal := Proposal{Pins: o.pins}
 	for _, r := range o.rejected {
 		if !o.isTaken(r.place) {
-			proposal.LeftOut = appendNew(proposal.LeftOut, r.reason)
+			proposal.LeftOut = append(proposal.LeftOut, r.reason)
 		}
 	}
 	return proposal
@@ -163,22 +163,17 @@ func (o *proposer) proposeTool(variable string) {
 	free := slices.DeleteFunc(slices.Clone(o.variables[variable]), func(place config.Place) bool {
 		return !o.works([]config.Place{place}) || o.isTaken(place)
 	})
+	if len(free) < 2 {
+		return
+	}
 	// The version that most of the places hold wins.
-	var best []config.Place
-	for _, first := range free {
-		agreeing := slices.DeleteFunc(slices.Clone(free), func(other config.Place) bool {
-			return len(o.pin("", []config.Place{first, other}).check()) > 0
-		})
-		if len(agreeing) > len(best) {
-			best = agreeing
-		}
-		if 2*len(best) >= len(free) {
-			break
-		}
+	held, count := map[config.Place]string{}, map[string]int{}
+	for _, place := range free {
+		held[place] = o.pin("", nil).sites(&place)[0].version.Text
+		count[held[place]]++
 	}
-	if len(best) > 0 {
-		o.add(name, name, o.agreeing(best[0], slices.DeleteFunc(free, func(p config.Place) bool { return p == best[0] })))
-	}
+	first := slices.MaxFunc(free, func(a, b config.Place) int { return count[held[a]] - count[held[b]] })
+	o.add(name, name, o.agreeing(first, slices.DeleteFunc(free, func(p config.Place) bool { return p == first })))
 }
 
 // isFree reports whether a new pin can have the name. A bump could not tell it from a vendor entry of that name.
@@ -244,6 +239,9 @@ func (o *proposer) agreeing(first config.Place, candidates []config.Place) []con
 
 // reject remembers a candidate that holds another version than first.
 func (o *proposer) reject(first, candidate config.Place, sites []site) {
+	if slices.ContainsFunc(o.rejected, func(r rejection) bool { return r.place == candidate }) {
+		return
+	}
 	pin := o.pin("", []config.Place{first})
 	reference, err := pin.reference()
 	for _, s := range sites {

@@ -127,6 +127,11 @@ FROM golang:1.24
 FROM golang:1.24.3
 FROM golang:1.24`, "1.24.9", []string{"e2e/Dockerfile:1: ", "older than go 1.24.9", "!e2e/Dockerfile:2"}},
 
+		"the checksum of another tool": {`pins: {p: [{file: Makefile, arg: HELM_VERSION}]}
+-- Makefile --
+HELM_VERSION = «3.1.0→3.2.0»
+HELM_DOCS_SHA256 = ` + digest[8:], "3.2.0", nil},
+
 		"a place that is only checked": {`pins:
   p:
     - {file: Makefile, arg: A}
@@ -191,6 +196,17 @@ require example.com/a v1.2.0
 		if len(findings) > 0 && strings.HasPrefix(more, "--") && findings[0].Severity != "warning" {
 			t.Errorf("%s: got %+v", more, findings)
 		}
+	}
+}
+
+func TestNoBumpIsSuggestedForAPlaceThatIsOnlyChecked(t *testing.T) {
+	for _, places := range []string{
+		"{file: f, arg: NEW}, {file: f, arg: OLD, write: false}, {image: app}",
+		"{file: f, arg: OLD, write: false}, {file: f, arg: NEW}",
+	} {
+		p := parse(t, "pins: {p: ["+places+"]}\n-- f --\nNEW=1.3.0\nOLD=1.2.0")
+		p.Images = []pins.Image{{Repository: "app", Tag: "1.2.0"}}
+		mustSay(t, said(p.Check("p")), "to 1.3.0 by hand", "!chartkit bump")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/text/textfile"
@@ -91,12 +92,15 @@ func (p *pin) argSites(place *config.Place, file string, text []byte) []site {
 		`[\s;(]` + name + `=`,    // shell, ARG and ENV
 		`\$\{` + name + `:?[-=]`, // a default
 	}, "|") + `)["']?(?:\$\{\w+:?[-=]["']?)?([^\s"'#;,=$(){}\\` + "`" + `]+)(\$?)`)
-	usedWithDigest := isUsedWithDigest(text, place.Arg)
+	usedWithDigest := sync.OnceValue(func() bool { return isUsedWithDigest(text, place.Arg) })
 	digests := newDigestFinder(text)
 	var sites []site
-	at := 0
+	end := 0
 	for line := range bytes.Lines(text) {
-		code := line
+		at, code := end, line
+		if end += len(line); !bytes.Contains(line, []byte(place.Arg)) {
+			continue
+		}
 		if i := comment.FindIndex(line); i != nil {
 			code = line[:i[0]]
 		}
@@ -106,12 +110,11 @@ func (p *pin) argSites(place *config.Place, file string, text []byte) []site {
 			}
 			value := span{at + m[2], at + m[3]}
 			s := p.spanSite(place, file, text, value)
-			if usedWithDigest || digests.ties(value) {
+			if usedWithDigest() || digests.ties(value) {
 				s.blocked = tiedToDigest
 			}
 			sites = append(sites, s)
 		}
-		at += len(line)
 	}
 	return sites
 }
