@@ -12,6 +12,7 @@ import (
 	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/internal/vendored/carry"
 	"github.com/chartkit/chartkit/pkg/patch"
+	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 // move is one target, worked out in memory.
@@ -28,6 +29,8 @@ type move struct {
 	// input and carried are set where the patches move to another upstream.
 	input   carry.Input
 	carried *carry.Result
+	// work is the work tree, where it may hold edits of a person that carried lacks.
+	work tree.Tree
 }
 
 // prepare works out every target, downloading in parallel.
@@ -76,7 +79,7 @@ func (r *run) prepareMove(ctx context.Context, p *plan, t *target) (*move, error
 
 // carry rebases the patches, with what a person has resolved so far.
 func (m *move) carry() (err error) {
-	m.input.Resolved = m.Settled
+	m.input.Resolved = m.Resolved
 	if m.carried, err = carry.Run(m.input); err != nil {
 		return m.entry.Locate(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/pins"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
@@ -25,10 +26,12 @@ const (
 
 // stopped is what a conflict records about a target, so that the bump can continue.
 type stopped struct {
+	// Configured is the version that the config had.
+	Configured string `json:"configured,omitempty"`
 	// Inputs is a digest of all that went into the merge, and Work one of the work tree as it was laid out.
-	Inputs  string        `json:"inputs"`
-	Work    string        `json:"work"`
-	Settled carry.Settled `json:"settled"`
+	Inputs   string            `json:"inputs"`
+	Work     string            `json:"work"`
+	Resolved carry.Resolutions `json:"settled"`
 }
 
 func (t *target) workDir() string { return path.Join(workDir, t.Name) }
@@ -48,12 +51,17 @@ func (r *run) pending() (*plan, error) {
 	return &p, nil
 }
 
-// hasEdits reports whether a person has put work into the conflicts of p.
-func (r *run) hasEdits(p *plan) bool {
-	return slices.ContainsFunc(p.Targets, func(t *target) bool {
-		work, err := r.Files.ReadReplaceable(t.workDir(), nil)
-		return len(t.Settled) > 0 || err != nil || len(work) > 0 && work.Digest() != t.Work
-	})
+// hasEdits reports whether a person has put work into the conflicts of t.
+func (r *run) hasEdits(t *target) bool {
+	work, err := r.Files.ReadReplaceable(t.workDir(), nil)
+	return t.Work != "" && len(t.Resolved) > 0 || err != nil || len(work) > 0 && work.Digest() != t.Work
+}
+
+// hasWork reports whether the waiting bump holds anything that would be lost with it.
+func (r *run) hasWork(p *plan) bool {
+	entries, _ := r.Files.ReadDir(workDir) // hasEdits counts an error as an edit
+	return slices.ContainsFunc(p.Targets, func(t *target) bool { return len(t.Resolved) > 0 || r.hasEdits(t) }) ||
+		slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return p.target(entry.Name()) == nil })
 }
 
 // displacePending lets a new bump take the place of a waiting one that nobody has worked on.
@@ -62,8 +70,9 @@ func (r *run) displacePending() error {
 	if err != nil || p == nil {
 		return err
 	}
-	if r.hasEdits(p) {
-		return fmt.Errorf("another bump waits in %s, with edits; finish it with `chartkit bump --continue`, or give it up with `chartkit bump --abort`", workDir)
+	if r.hasWork(p) {
+		return fmt.Errorf("another bump waits in %s, with edits; finish it with `chartkit bump --continue`, "+
+			"or give it up with `chartkit bump --abort`", workDir)
 	}
 	return r.dropPending()
 }
@@ -103,16 +112,29 @@ func (r *run) stop(ctx context.Context, p *plan, moves []*move, dryRun bool) err
 		return nil
 	}
 	r.report.Next = nextOnConflict(moves)
+	return r.savePending(ctx, p, moves)
+}
 
+// savePending writes the plan and the work trees, and nothing else that is planned.
+func (r *run) savePending(ctx context.Context, p *plan, moves []*move) error {
 	work := tree.Tree{}
 	for _, m := range moves {
-		if m.Work = ""; m.conflicted() {
-			marked := m.carried.Work()
-			m.Inputs, m.Work = m.inputs(), marked.Digest()
-			for name, file := range marked {
-				work[path.Join(m.Name, name)] = file
-			}
+		m.Configured, m.Inputs, m.Work = m.entry.Version, "", ""
+		if !m.conflicted() && len(m.Resolved) == 0 {
+			continue
 		}
+		files := m.carried.Work()
+		m.Inputs, m.Work = m.inputs(), files.Digest()
+		if m.work != nil {
+			files = m.work
+		}
+		for name, file := range files {
+			work[path.Join(m.Name, name)] = file
+		}
+	}
+	p.PinValues = map[string][]pins.Value{}
+	for pin, version := range p.Pins {
+		p.PinValues[pin] = r.pins().Replaced(pin, version)
 	}
 	data, err := json.MarshalIndent(p, "", "  ")
 	if err != nil {
@@ -143,38 +165,4 @@ func (m *move) inputs() string {
 		all[fmt.Sprint(i, p.Name())] = tree.File{Data: p.Bytes()}
 	}
 	return all.Digest()
-}
-
-// resume carries the patches again with a person's edits of the work tree, or reports the markers left in it.
-func (r *run) resume(m *move) error {
-	if m.Inputs != "" && m.inputs() != m.Inputs || m.conflicted() != (m.Work != "") {
-		return fmt.Errorf("the patches, the settings or the upstream of %s changed after the bump stopped; %s", m.Name, startAgain)
-	}
-	if !m.conflicted() {
-		return nil
-	}
-	if m.carried.Work().Digest() != m.Work {
-		return fmt.Errorf("%s no longer merges as it did when the bump stopped; %s", m.Name, startAgain)
-	}
-	work, err := r.Files.ReadReplaceable(m.workDir(), nil)
-	if err != nil {
-		return err
-	} else if len(work) == 0 {
-		return fmt.Errorf("the work tree %s is gone; %s", m.workDir(), startAgain)
-	}
-	markers := m.carried.Markers(work)
-	for _, marker := range markers {
-		r.found(finding.Finding{
-			Check: finding.PatchConflict, File: path.Join(m.entry.Path, marker.Path), Line: marker.Line,
-			Message: "a conflict marker remains", Fix: "edit " + finding.Place(path.Join(m.workDir(), marker.Path), marker.Line),
-		})
-	}
-	if len(markers) > 0 {
-		return nil
-	}
-	if err := m.carried.Litter(work); err != nil {
-		return &finding.Problem{File: m.workDir(), Cause: err.Error(), Fix: "delete or rename it"}
-	}
-	m.Settled = m.carried.Settle(m.Settled, work)
-	return m.carry()
 }

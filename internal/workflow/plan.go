@@ -19,6 +19,8 @@ type plan struct {
 	Pins    map[string]string `json:"pins"`
 	Prefer  patch.Side        `json:"prefer"`
 	Force   bool              `json:"force"`
+	// PinValues is what the places of the pins held when the bump stopped.
+	PinValues map[string][]pins.Value `json:"pinValues,omitempty"`
 	// wholeProject makes a bump answer for every chart, as a revendor does.
 	wholeProject bool
 }
@@ -86,7 +88,8 @@ func (r *run) movePin(ctx context.Context, p *plan, pin, version string) error {
 	for _, name := range slices.Sorted(maps.Keys(requests)) {
 		if t := p.target(name); t != nil {
 			if !chart.Satisfies(versions.Bare(t.Version), versions.Bare(requests[name])) {
-				return fmt.Errorf("the pin %s would move %s to both %s and %s; give its entries one version in %s", pin, name, t.Version, requests[name], config.FileName)
+				return fmt.Errorf("the pin %s would move %s to both %s and %s; give its entries one version in %s",
+					pin, name, t.Version, requests[name], config.FileName)
 			}
 			continue
 		}

@@ -64,13 +64,13 @@ func (r *run) removeTree(ctx context.Context, e *vendored.Entry, force bool) err
 	if len(e.Tree) == 0 {
 		return nil
 	}
-	_, notes, err := e.Secure(ctx, force)
+	_, notes, err := e.RequireClean(ctx, force)
 	if err != nil {
 		return err
 	}
 	r.report.Actions = append(r.report.Actions, notes...)
 	r.report.Say("removed %s", e.Path)
-	return r.Files.WriteTree(e.Path, nil)
+	return e.RemoveTree()
 }
 
 // undeclare takes a subchart out of the dependencies and values of the chart in dir, and returns those two files.

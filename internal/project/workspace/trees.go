@@ -103,3 +103,6 @@ func (w *Workspace) MoveToSaved(dir string) (string, error) {
 		}
 	}
 }
+
+// Discard deletes a file or folder of .chartkit. Like [Workspace.MoveToSaved], it acts at once.
+func (w *Workspace) Discard(name string) error { return w.disk.root.RemoveAll(name) }
