@@ -95,7 +95,7 @@ func (s *set) judge(o *manifest.Object) (finding.Finding, bool) {
 		return f, false
 	}
 	// The schema comes first: a newer generator's stamp is the least of the news.
-	slices.SortStableFunc(diffs, func(a, b manifest.Difference) int { return strings.Compare(b.Path[0], a.Path[0]) })
+	slices.SortStableFunc(diffs, func(a, b compare.Field) int { return strings.Compare(b.Path[0], a.Path[0]) })
 	f.Line = o.Line(diffs[0].Path...)
 	f.Message = fmt.Sprintf("the CRD %s differs from %s: %s", o.Name, generated.File, describe(diffs[0]))
 	f.Fix = "carry the change over from " + generated.File
@@ -110,13 +110,15 @@ func (s *set) judge(o *manifest.Object) (finding.Finding, bool) {
 	return f, true
 }
 
-func describe(d manifest.Difference) string {
+func describe(d compare.Field) string {
 	switch {
-	case d.To == nil:
+	case d.Reordered:
+		return fmt.Sprintf("%s is in another order", d.Path)
+	case d.New == nil:
 		return fmt.Sprintf("%s is missing", d.Path)
-	case d.From == nil:
+	case d.Old == nil:
 		return fmt.Sprintf("%s is not generated", d.Path)
 	}
-	generated, have := compare.Field{Old: d.From, New: d.To}.Values()
+	generated, have := d.Values()
 	return fmt.Sprintf("%s is %s, not %s", d.Path, have, generated)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render/compare"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/textfile"
@@ -140,16 +141,14 @@ func (s *set) own(file string) bool {
 
 // differences returns where a chart's CRD departs from the generated one, and whether
 // it adds something that a chart may add.
-func differences(generated, have *manifest.Object) (diffs []manifest.Difference, adds bool) {
-	if generated.Text == have.Text {
-		return nil, false
-	}
-	for _, d := range manifest.Diff(generated.Data, have.Data) {
+func differences(generated, have *manifest.Object) (diffs []compare.Field, adds bool) {
+	noConversion := manifest.Get(generated.Data, "spec", "conversion") == nil
+	for _, d := range compare.Fields(generated, have) {
 		switch top := d.Path[0]; {
 		case top == "status" || d.Path.String() == "metadata.creationTimestamp":
-		case d.From == nil && (top == "metadata" || d.Path.String() == "spec.conversion"):
+		case d.Old == nil && top == "metadata", noConversion && d.Under("spec", "conversion"):
 			adds = true
-		case !strings.Contains(manifest.Text(d.To), action):
+		case !strings.Contains(manifest.Text(d.New), action):
 			diffs = append(diffs, d)
 		}
 	}

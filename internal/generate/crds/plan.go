@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/render/compare"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/textfile"
@@ -60,8 +61,8 @@ func (s *set) replacement(c crdCopy) (text string, ok bool) {
 		return "", s.own(c.File) && s.retired(c.Object)
 	}
 	diffs, adds := differences(generated, c.Object)
-	templated := slices.ContainsFunc(diffs, func(d manifest.Difference) bool {
-		return strings.Contains(manifest.Text(d.To), "{{") && !strings.Contains(manifest.Text(d.From), "{{")
+	templated := slices.ContainsFunc(diffs, func(d compare.Field) bool {
+		return strings.Contains(manifest.Text(d.New), "{{") && !strings.Contains(manifest.Text(d.Old), "{{")
 	})
 	return generated.Text, len(diffs) > 0 && !adds && !templated && fits(generated, c.File)
 }

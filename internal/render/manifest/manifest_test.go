@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -75,22 +74,6 @@ func TestSectionsGiveTheSameDocument(t *testing.T) {
 	}
 }
 
-func TestDiff(t *testing.T) {
-	for _, c := range [][3]string{
-		{"a: {b: 1, c: null}", "a: {b: 1.0}", "[]"},
-		{"a: 1", "a: '1'", "[{a 1 1}]"},
-		{"a: 1", "a: {b: 1}", "[{a 1 map[b:1]}]"},
-		{"a: [1, 3, 4]", "a: [1, 2, 3, 4]", "[{a.1 <nil> 2}]"},
-		{"a: [1]", "a: [1, 2]", "[{a.1 <nil> 2}]"},
-		{"a: [{name: p, v: 1}]", "a: [{name: o}, {name: p, v: 2}]", "[{a.[name=o] <nil> map[name:o]} {a.[name=p].v 1 2}]"},
-		{"a: [{name: p}, {name: q}]", "a: [{name: q}, {name: p}]", "[{a [map[name:p] map[name:q]] [map[name:q] map[name:p]]}]"},
-	} {
-		if got := fmt.Sprint(Diff(Parse(c[0]).Data, Parse(c[1]).Data)); got != c[2] {
-			t.Errorf("%s to %s: got %s, want %s", c[0], c[1], got, c[2])
-		}
-	}
-}
-
 func TestLine(t *testing.T) {
 	from := &Template{Source: []byte(`kind: Pod
 metadata:
@@ -132,9 +115,6 @@ func FuzzDocument(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, path string) {
 		for _, part := range Split(text) {
 			doc := Parse(part)
-			if diffs := Diff(doc.Data, doc.Data); diffs != nil {
-				t.Errorf("a document differs from itself: %v", diffs)
-			}
 			for _, o := range Objects(&Template{Source: []byte(text)}, part, doc) {
 				steps, _ := fieldpath.Parse(path)
 				for _, field := range (Field{Value: o.Data}).Find(steps) {

@@ -14,5 +14,3 @@ type (
 )
 
 func index(i int) string { return strconv.Itoa(i) }
-
-func namedSteps(items []any) []string { return fieldpath.NamedSteps(items) }

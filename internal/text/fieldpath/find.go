@@ -50,9 +50,6 @@ func (p Path) Nodes(root *yaml.Node) []Node {
 // ItemSteps returns the step to each item of a list: its name where each has its own, or else its index.
 func ItemSteps(items []any) []string { return itemSteps(dataTree{}, items) }
 
-// NamedSteps returns the step to each item by its name, or nil unless each item has a name of its own.
-func NamedSteps(items []any) []string { return namedSteps(dataTree{}, items) }
-
 // tree is what a walk needs to know of either form of data.
 type tree[T any] interface {
 	// entries returns the entries of a map whose keys are wanted.
