@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -149,7 +148,7 @@ func (a *adoption) place(ctx context.Context, v *config.Vendor, parent *chart.Ch
 	}
 	built, err := a.buildTree(ctx, *v)
 	if err != nil || parent == nil {
-		return built, err
+		return built, a.explainPatch(v, err)
 	}
 	// A patch may rename the chart, and Helm wants a subchart's folder to have its name.
 	sub, err := chart.Identify(v.Path, built.next.Tree)
@@ -163,6 +162,21 @@ func (a *adoption) place(ctx context.Context, v *config.Vendor, parent *chart.Ch
 		err = occupied(v, owner, sub, parent.Dir)
 	}
 	return built, err
+}
+
+// explainPatch gives the error of a patch that does not apply a fix that needs no entry in the config.
+func (a *adoption) explainPatch(v *config.Vendor, err error) error {
+	p, ok := errors.AsType[*finding.Problem](err)
+	if !ok || !config.Within(p.File, patchFolder(v)) {
+		return err
+	}
+	if strings.Contains(p.Fix, "`strip:") {
+		p.Fix = "an entry has one strip level, so start the paths in this patch's headers as the other patches do"
+	}
+	if a.Files.Exists(v.Path) {
+		p.Fix += "; or move the patch away, and " + editsPatch + " will hold what it changed in " + v.Path
+	}
+	return err
 }
 
 // folderFor returns the folder for a subchart of that name. A copy that was renamed by hand has the entry's name.
@@ -188,7 +202,7 @@ func occupied(v, owner *config.Vendor, sub chart.Metadata, dir string) error {
 
 // findStrip sets the entry's strip level to the one at which its patches fit upstream.
 func (a *adoption) findStrip(v *config.Vendor, upstream tree.Tree) error {
-	files, err := a.Files.ReadTree(cmp.Or(v.Patches, path.Join("patches", v.Name)))
+	files, err := a.Files.ReadTree(patchFolder(v))
 	var patches [][]byte
 	for _, name := range files.Paths() {
 		patches = append(patches, files[name].Data)

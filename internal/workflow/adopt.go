@@ -28,6 +28,8 @@ type adoption struct {
 	renderer *render.Renderer
 	// many is set among several charts, where trouble with one does not stop the others.
 	many bool
+	// completeSubcharts also vendors what the subcharts that are there already lack.
+	completeSubcharts bool
 
 	// charts are the listed charts that the run is about, and newCharts those of them that it listed.
 	charts, newCharts []string
@@ -128,6 +130,10 @@ func describeChanges(ctx context.Context, before, after *render.Result) string {
 		default:
 			changes = append(changes, fmt.Sprintf("%s has %s", c.New, c.Fields[0]))
 		}
+	}
+	if len(changes) > 0 && len(before.Source.Dependencies) == 0 && len(after.Source.Dependencies) > 0 {
+		return firstFew(changes) + " (once a chart declares a dependency, Helm heeds the conditions " +
+			"inside its subcharts and drops null values; to keep the render, set those values first)"
 	}
 	return firstFew(changes)
 }

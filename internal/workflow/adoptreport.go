@@ -120,7 +120,7 @@ func (a *adoption) reportLeftToDo(errs []finding.Finding) {
 	undeclared := func(f finding.Finding) bool { return f.Rule == dependency.Undeclared }
 	if others := slices.DeleteFunc(slices.Clone(errs), undeclared); len(errs)-len(others) > maxNamed {
 		a.report.Next = append(a.report.Next, fmt.Sprintf(
-			"run `chartkit init --declare` to give %d undeclared subcharts an entry in Chart.yaml; no render changes",
+			"run `chartkit init --declare` to give %d undeclared subcharts an entry in Chart.yaml",
 			len(errs)-len(others)))
 		errs = others
 	}

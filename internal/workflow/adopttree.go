@@ -23,9 +23,12 @@ type adoptedTree struct {
 	archives []*chart.Chart
 }
 
+// patchFolder returns the folder of an entry's patches, also before the config has filled in the default.
+func patchFolder(v *config.Vendor) string { return cmp.Or(v.Patches, path.Join("patches", v.Name)) }
+
 // buildTree returns upstream plus patches for an entry, which need not be in the config yet.
 func (r *run) buildTree(ctx context.Context, v config.Vendor) (*move, error) {
-	v.Patches = cmp.Or(v.Patches, path.Join("patches", v.Name))
+	v.Patches = patchFolder(&v)
 	e, err := vendored.Load(r.Project, &v)
 	if err != nil {
 		return nil, err

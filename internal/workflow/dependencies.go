@@ -96,18 +96,16 @@ func (a *adoption) vendorMissing(ctx context.Context, dirs []string) error {
 				continue // it is no chart, or verify reports it
 			}
 			for _, parent := range top.All() {
-				// Helm renders a subchart without what it lacks, so adding that changes the render. It is done
-				// only when init is run again on a listed chart, which is the fix that verify suggests.
-				renderedBefore := parent != top && a.Files.Unplanned().Exists(parent.Dir)
-				if parent.Live || renderedBefore && (slices.Contains(a.newCharts, dir) || a.isNewEntry(parent.Dir)) {
-					continue
-				}
+				// Helm renders a subchart without what it lacks, so adding that changes the render.
+				wouldChange := parent != top && a.Files.Unplanned().Exists(parent.Dir) && !a.completeSubcharts
 				for _, d := range parent.Missing() {
-					if folder := subchartDir(parent, d.Name); !a.tried[folder] && canFetch(parent, d) {
+					switch folder := subchartDir(parent, d.Name); {
+					case parent.Live || a.tried[folder] || !canFetch(parent, d):
+					case wouldChange:
+						a.noteWhy("did not vendor the missing %s", folder, "Helm renders the chart without it today; "+
+							"`chartkit init "+finding.ShellWord(dir)+" --force` adds it")
+					default:
 						a.tried[folder], missing = true, append(missing, &wanted{parent: parent, Dependency: d})
-						if renderedBefore {
-							a.mayDiffer = append(a.mayDiffer, dir)
-						}
 					}
 				}
 			}
@@ -119,12 +117,6 @@ func (a *adoption) vendorMissing(ctx context.Context, dirs []string) error {
 			return err
 		}
 	}
-}
-
-// isNewEntry reports whether dir lies in a tree that this run has adopted.
-func (a *adoption) isNewEntry(dir string) bool {
-	owner := a.Config.Owner(dir)
-	return owner != nil && slices.Contains(a.newEntries, owner.Name)
 }
 
 // vendorDependencies fetches dependencies in parallel, and plans their entries and trees.

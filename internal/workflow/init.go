@@ -49,14 +49,17 @@ func (a *adoption) init(ctx context.Context, opts InitOptions, leftOut renderCha
 	if err != nil {
 		return err
 	}
-	a.many = len(found.charts) > 1
+	a.many, a.completeSubcharts = len(found.charts) > 1, opts.Force && len(opts.Charts) > 0
 	var parents []*chart.Chart
 	for _, dir := range found.charts {
 		c, err := chart.Load(a.Files, dir)
 		switch {
 		case leftOut[dir] != "":
-			a.report.Say("left out %s, as adopting it would change what it renders: %s; "+
-				"`chartkit init %s --force` accepts that", dir, leftOut[dir], finding.ShellWord(dir))
+			again := "chartkit init " + finding.ShellWord(dir) + " --force"
+			if opts.Declare {
+				again += " --declare"
+			}
+			a.report.Say("left out %s, as its render would change: %s; `%s` accepts that", dir, leftOut[dir], again)
 		case err != nil && len(opts.Charts) == 0 && a.many:
 			a.report.Say("left out %s, which Helm cannot load: %v", dir, err)
 		case err != nil:
@@ -102,7 +105,7 @@ func (a *adoption) declareSubcharts() error {
 				if len(parent.Named(sub.Name)) > 0 {
 					continue
 				}
-				a.note("declared the subchart %s", sub.Dir)
+				a.note("declared %s", sub.Dir)
 				if err := entries.Add(dependency.Entry{Name: sub.Name, Version: sub.Version}); err != nil {
 					return err
 				}
