@@ -50,7 +50,9 @@ After 2 and 3, nothing was changed.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Daily work:", []*cobra.Command{a.revendor(), a.bump(), a.capture(), a.generate(), a.verify(), a.compare()}},
+		{"Daily work:", []*cobra.Command{
+			a.revendor(), a.bump(), a.fix(), a.capture(), a.generate(), a.verify(), a.compare(),
+		}},
 		{"Setting up:", []*cobra.Command{a.initialise(), a.add(), a.remove()}},
 		{"Inspecting:", []*cobra.Command{a.status(), a.diff(), a.outdated(), a.render(), a.images()}},
 	} {

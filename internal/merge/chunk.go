@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
 // span is a range of lines.
@@ -33,11 +34,16 @@ type chunk struct {
 	mine, other        []outline.Edit // our edits and upstream's
 	region             *region        // nil where neither side changed anything
 	result             []line
-	ruling             // zero where a three-way merge needs no help
+	dropped            string         // our edit, where a rule drops it
+	duplicate          fieldpath.Path // the key of a YAML file that both sides add, where that is the conflict
+	ruling                            // zero where a three-way merge needs no help
 }
 
 // region is a run of changed chunks. Git stops on one that both sides changed.
-type region struct{ chunks []*chunk }
+type region struct {
+	chunks  []*chunk
+	decided bool // a decision has resolved the whole of it
+}
 
 func (r *region) changedByBoth() bool {
 	return r != nil && slices.ContainsFunc(r.chunks, func(c *chunk) bool { return len(c.mine) > 0 }) &&

@@ -8,7 +8,6 @@ import (
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/chart/template"
-	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
 // draft is the result so far, outlined.
@@ -44,6 +43,7 @@ func (m *merger) guard() {
 		d = m.draft(d)
 		m.guardParents(d)
 		m.guardPlaces(d)
+		m.guardLookAlikes()
 		m.guardScopes(d)
 	}
 	m.guardSyntax(d)
@@ -60,12 +60,15 @@ func (m *merger) refuse(c *chunk, cause, message string) {
 // the other's edit, which could belong on either side of it.
 func (m *merger) guardNesting() {
 	for _, c := range m.chunks {
-		if c.region == nil || c != c.region.chunks[0] || !c.region.changedByBoth() || len(c.region.chunks) == 1 && c.outcome == Conflict {
+		if !c.region.changedByBoth() || c != c.region.chunks[0] {
+			continue
+		}
+		if len(c.region.chunks) == 1 && (c.outcome == Conflict || c.rule == DecidedRule) {
 			continue
 		}
 		var mine, other []outline.Edit
 		for _, part := range c.region.chunks {
-			if part.outcome != Absorbed {
+			if part.outcome != Absorbed && !slices.Contains([]string{"same-meaning", "new-block", RemovedRule}, part.rule) {
 				mine, other = append(mine, part.mine...), append(other, part.other...)
 			}
 		}
@@ -76,29 +79,39 @@ func (m *merger) guardNesting() {
 }
 
 // changesNesting reports whether edits change the blocks around the other side's
-// edits. They do not if each is balanced or leaves the others outside its blocks, or if together they are
-// balanced and the others lie outside.
+// edits. They do not if each is balanced or leaves the others outside its blocks, or if together they keep
+// the nesting and the others lie outside.
 func (m *merger) changesNesting(v version, edits, others []outline.Edit) bool {
 	unbalanced := func(e outline.Edit) bool {
 		old, now := m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]
 		if e.Paired {
-			return old[0].Opens != now[0].Opens || old[0].Closes != now[0].Closes
+			return !sameNesting(old, now)
 		}
 		return !outline.Balanced(old) || !outline.Balanced(now)
 	}
-	if len(others) == 0 || !slices.ContainsFunc(edits, func(e outline.Edit) bool { return unbalanced(e) && !leavesOutside(v, e, others) }) {
+	reaches := func(e outline.Edit) bool { return unbalanced(e) && !m.leavesOutside(v, e, others) }
+	if len(others) == 0 || !slices.ContainsFunc(edits, reaches) {
 		return false
 	}
 	first, last := edits[0], edits[len(edits)-1]
-	all := outline.Edit{Edit: diff.Edit{A0: first.A0, A1: last.A1, B0: first.B0, B1: last.B1}}
-	return unbalanced(all) || slices.ContainsFunc(others, func(e outline.Edit) bool { return e.A0 < all.A1 && all.A0 < e.A1 })
+	isInside := func(e outline.Edit) bool { return e.A0 < last.A1 && first.A0 < e.A1 }
+	return !sameNesting(m.base.Lines[first.A0:last.A1], v.Lines[first.B0:last.B1]) || slices.ContainsFunc(others, isInside)
 }
 
-// leavesOutside reports whether e only starts blocks below the others, or only ends blocks above them.
-func leavesOutside(v version, e outline.Edit, others []outline.Edit) bool {
-	closes, opens := outline.Unmatched(v.Lines[e.B0:e.B1])
+// sameNesting reports whether a and b end and start equally many blocks that reach beyond them.
+func sameNesting(a, b []outline.Line) bool {
+	aCloses, aOpens := outline.Unmatched(a)
+	bCloses, bOpens := outline.Unmatched(b)
+	return aCloses == bCloses && aOpens == bOpens
+}
+
+// leavesOutside reports whether e only adds or deletes the starts of blocks below the others, or the ends
+// of blocks above them.
+func (m *merger) leavesOutside(v version, e outline.Edit, others []outline.Edit) bool {
+	closes, opens := outline.Unmatched(slices.Concat(m.base.Lines[e.A0:e.A1], v.Lines[e.B0:e.B1]))
 	first, last := others[0], others[len(others)-1]
-	return e.A0 == e.A1 && (closes == 0 && last.A0 < e.A0 && last.A1 <= e.A0 || opens == 0 && e.A0 <= first.A0 && e.A0 < first.A1)
+	isBelow, isAbove := last.A0 < e.A0 && last.A1 <= e.A0, e.A1 <= first.A0 && e.A1 < first.A1
+	return (e.A0 == e.A1 || e.B0 == e.B1) && (closes == 0 && isBelow || opens == 0 && isAbove)
 }
 
 // guardParents stops where edits side by side give a line another parent than
@@ -112,8 +125,11 @@ func (m *merger) guardParents(d draft) {
 		parent, meant := d.Lines[i].Parent, v.Lines[own].Parent
 		switch {
 		case parent >= 0 && at(d.origin[parent]) == meant && meant >= 0:
-			if was := v.From[meant]; was >= 0 && other.To[was] >= 0 && !v.Lines[meant].Item &&
-				other.Lines[other.To[was]].Value != m.base.Lines[was].Value && other.Lines[other.To[was]].Value != v.Lines[meant].Value {
+			was := v.From[meant]
+			if was < 0 || other.To[was] < 0 || v.Lines[meant].Item {
+				return
+			}
+			if value := other.Lines[other.To[was]].Value; value != m.base.Lines[was].Value && value != v.Lines[meant].Value {
 				m.refuse(d.owner[i], "overlap", "both sides changed the value of "+v.Dotted(meant))
 			}
 		case d.Lines[i].Path != v.Lines[own].Path:
@@ -161,7 +177,8 @@ func (m *merger) guardPlaces(d draft) {
 func (m *merger) guardScopes(d draft) {
 	for i, l := range d.origin {
 		moved := func(v version, own int) bool {
-			return own >= 0 && m.changed(v, own) && v.Lines[own].Scopes != d.Lines[i].Scopes && template.UsesRoot(v.Lines[own].Actions)
+			return own >= 0 && m.changed(v, own) && v.Lines[own].Scopes != d.Lines[i].Scopes &&
+				template.UsesRoot(v.Lines[own].Actions)
 		}
 		if (moved(m.ours, l.ours) || moved(m.theirs, l.theirs)) && !m.conflicted() {
 			m.refuse(d.owner[i], "scope", "the other side's with or range block changes what the dot means in this line")
@@ -188,20 +205,26 @@ func (m *merger) guardRepeats(d draft) {
 	}
 	added := map[slot]int{}
 	for i, l := range d.origin {
-		if s := slotOf(d.Lines[i]); s.label != "" && l.theirs >= 0 && (l.ours < 0 || m.ours.Lines[l.ours].Label != d.Lines[i].Label) {
+		isShared := l.ours >= 0 && m.ours.Lines[l.ours].Label == d.Lines[i].Label
+		if s := slotOf(d.Lines[i]); s.label != "" && l.theirs >= 0 && !isShared {
 			added[s] = l.theirs
 		}
 	}
 	for i, l := range d.origin {
 		s, c := slotOf(d.Lines[i]), d.owner[i]
 		twin, ok := added[s]
-		if !ok || l.ours < 0 || c.outcome == Absorbed || !m.changed(m.ours, l.ours) || l.theirs >= 0 && m.theirs.Lines[l.theirs].Label == d.Lines[i].Label {
+		isShared := l.theirs >= 0 && m.theirs.Lines[l.theirs].Label == d.Lines[i].Label
+		if !ok || l.ours < 0 || c.outcome == Absorbed || !m.changed(m.ours, l.ours) || isShared {
 			continue
 		}
 		if len(c.other) == 0 && c.base.len() == 0 && m.copied(c.ours, twin-l.ours) {
 			c.set(nil, Absorbed, "absorbed", fmt.Sprintf("upstream now has these lines, at its line %d", twin+1))
 		} else {
+			region := c.region
 			m.refuse(c, "duplicate", fmt.Sprintf("both sides add `%s`; upstream has it at its line %d", s.label, twin+1))
+			if region != nil && m.Kind == outline.YAML && m.isAddedKey(m.ours, l.ours) && m.isAddedKey(m.theirs, twin) {
+				region.chunks[0].duplicate = m.ours.Keys(l.ours)
+			}
 		}
 	}
 }
@@ -215,7 +238,8 @@ func (m *merger) copied(s span, offset int) bool {
 		s.to--
 	}
 	at := span{s.from + offset, s.to + offset}
-	return at.from >= 0 && at.to <= len(m.theirs.Raw) && slices.Equal(s.raw(m.ours.File), at.raw(m.theirs.File)) && m.sameEntries(s, at.from)
+	return at.from >= 0 && at.to <= len(m.theirs.Raw) && slices.Equal(s.raw(m.ours.File), at.raw(m.theirs.File)) &&
+		m.sameEntries(s, at.from)
 }
 
 // guardSyntax stops at our edit nearest to the fault, where two valid sides merge into an invalid file.

@@ -68,16 +68,28 @@ func cutIndent(text string) (indent, rest string) {
 	return text[:len(text)-len(rest)], rest
 }
 
-// unpadded returns text without the space just inside the braces of its actions.
-func unpadded(text string) string {
+// mapActions returns text with each action replaced by what change makes of it and of its text.
+func mapActions(text string, change func(a template.Action, text string) string) string {
 	var out strings.Builder
 	done := 0
 	for _, a := range template.Scan(text).Actions {
-		left, right, _ := strings.Cut(text[a.Start:a.End], a.Body)
-		out.WriteString(text[done:a.Start] + strings.TrimSpace(left) + a.Body + strings.TrimSpace(right))
+		out.WriteString(text[done:a.Start] + change(a, text[a.Start:a.End]))
 		done = a.End
 	}
 	return out.String() + text[done:]
+}
+
+// unpadded returns text without the space just inside the braces of its actions.
+func unpadded(text string) string {
+	return mapActions(text, func(a template.Action, text string) string {
+		left, right, _ := strings.Cut(text, a.Body)
+		return strings.TrimSpace(left) + a.Body + strings.TrimSpace(right)
+	})
+}
+
+// untrimmed is [unpadded] without trim markers.
+func untrimmed(text string) string {
+	return mapActions(text, func(a template.Action, _ string) string { return "{{" + a.Body + "}}" })
 }
 
 // whitespace merges a line where one side changed only its indent, the space at
@@ -238,14 +250,24 @@ func preferred(t triple) (string, ruling) {
 	return t.theirs, ruling{Resolved, "prefer", fmt.Sprintf("took upstream's `%s` over our `%s`, as preferred", theirs, ours)}
 }
 
-// preferredAddition is [preferred] for a key that both sides add at one point.
-func preferredAddition(m *merger, c *chunk) bool {
-	if c.base.len() > 0 || c.ours.len() != 1 || c.theirs.len() != 1 {
-		return false
+// trimMarkers carries a trim marker that upstream added or dropped at either end of a line over to ours.
+func trimMarkers(t triple) (string, ruling) {
+	if t.kind != outline.Template || untrimmed(t.base) != untrimmed(t.theirs) {
+		return "", ruling{}
 	}
-	o, t := c.ours.from, c.theirs.from
-	key := m.ours.Lines[o].Key
-	scalar := !m.ours.Lines[o].Item && isScalar(m.ours.File, o, key) && isScalar(m.theirs.File, t, key)
-	text, v := preferred(triple{ours: m.ours.Raw[o], theirs: m.theirs.Raw[t], scalar: scalar, prefer: m.Prefer})
-	return v.rule != "" && c.set([]line{{text, o, t}}, v.outcome, v.rule, v.message)
+	indent, ours := cutIndent(strings.TrimRight(t.ours, " \r\n"))
+	ending, base, theirs := t.ours[len(indent+ours):], strings.TrimSpace(t.base), strings.TrimSpace(t.theirs)
+	for _, markers := range [][2]string{{"{{ ", "{{- "}, {"{{- ", "{{ "}, {" }}", " -}}"}, {" -}}", " }}"}} {
+		old, now := markers[0], markers[1]
+		switch has := func(at func(string, string) bool) bool { return at(base, old) && at(theirs, now) && at(ours, old) }; {
+		case has(strings.HasPrefix):
+			base, ours = now+base[len(old):], now+ours[len(old):]
+		case has(strings.HasSuffix):
+			base, ours = strings.TrimSuffix(base, old)+now, strings.TrimSuffix(ours, old)+now
+		}
+	}
+	if base != theirs {
+		return "", ruling{}
+	}
+	return indent + ours + ending, ruling{Resolved, "trim", "upstream changed only a trim marker, which our line now has too"}
 }

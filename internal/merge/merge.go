@@ -20,13 +20,14 @@ import (
 )
 
 // Side is one party to a merge.
-type Side int
+type Side string
 
-// The sides.
+// The sides, in the words of the config and the command line.
 const (
-	Neither Side = iota
-	Ours
-	Theirs
+	Neither Side = ""
+	Ours    Side = "ours"
+	Theirs  Side = "upstream"
+	Higher  Side = "higher" // whichever has the higher version
 )
 
 // Options steer a merge.
@@ -34,6 +35,17 @@ type Options struct {
 	Kind   outline.Kind
 	Prefer Side // takes a scalar that both sides changed
 	Labels Labels
+	// Decisions resolve what would otherwise be a conflict.
+	Decisions Decisions
+	// Removed reports whether lines that upstream deleted are a feature that it has nowhere else. It may be nil.
+	Removed func(Deletion) bool
+}
+
+// Deletion is a run of lines that upstream deleted, and those among them that we edit.
+type Deletion struct {
+	*outline.File
+	From, To int
+	Edited   []int
 }
 
 // Labels follow the conflict markers.
@@ -57,6 +69,8 @@ type Note struct {
 	Rule    string // the rule, or the cause of a conflict
 	Message string
 	Detail  string
+	// Decision would resolve this conflict.
+	Decision Decision
 }
 
 // Result is a merged file.
@@ -88,18 +102,28 @@ func File(base, ours, theirs []byte, opts Options) Result {
 	case bytes.Equal(base, theirs):
 		return Result{Data: ours}
 	case bytes.Equal(ours, theirs):
-		return Result{Data: ours, Notes: []Note{{Outcome: Absorbed, Rule: "absorbed", Message: "upstream now has this change"}}}
+		note := Note{Outcome: Absorbed, Rule: "absorbed", Message: "upstream now has this change"}
+		return Result{Data: ours, Notes: []Note{note}}
 	}
 	texts, form := normalize(base, ours, theirs)
 	m := &merger{Options: opts, base: outline.New(opts.Kind, diff.Split(texts[0]))}
 	m.ours, m.theirs = m.version(diff.Split(texts[1])), m.version(diff.Split(texts[2]))
 	m.followMoves()
+	m.combineAddedKeys()
 	m.followVersions()
 	m.cut()
 	for _, c := range m.chunks {
 		m.resolve(c)
 	}
-	m.guard()
+	for m.guard(); m.decideConflicts(); {
+		m.guard()
+	}
+	if m.conflicted() && slices.Contains(m.Decisions.ForFile(), Theirs) {
+		return Result{Data: theirs, Notes: []Note{{
+			Outcome: Warned, Rule: DecidedRule, Detail: diff.Show(m.base.Raw, diff.Split(texts[1])),
+			Message: "dropped all our edits of this file, as `resolve` takes upstream's side and the rest would not parse",
+		}}}
+	}
 	result := m.render(form)
 	slices.SortStableFunc(result.Notes, func(a, b Note) int { return cmp.Compare(a.Line, b.Line) })
 	return result

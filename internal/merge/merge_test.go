@@ -79,7 +79,8 @@ func TestSpacingAndComments(t *testing.T) {
 	run(t, []example{
 		{name: "re-indented", base: "l:;- a: 1;", ours: "l:;- a: 2;", theirs: "l:;  - a: 1;", rule: "whitespace", want: "l:;  - a: 2;"},
 		{name: "padded action", kind: tpl, base: "a: {{.x}};", ours: "a: {{ .y }};", theirs: "a: {{ .x }};", rule: "whitespace", want: "a: {{ .y }};"},
-		{name: "not a trim marker", kind: tpl, base: "{{ .x }};", ours: "{{ .y }};", theirs: "{{- .x }};", rule: "action"},
+		{name: "a trim marker", kind: tpl, base: "{{ .x }};", ours: "{{ .y }};", theirs: "{{- .x }};", rule: "trim", want: "{{- .y }};"},
+		{name: "not one where we put text", kind: tpl, base: "{{ .x }};", ours: "a{{ .x }};", theirs: "{{- .x }};", rule: "action"},
 		{name: "not our nindent", kind: tpl, base: "l:;- a: 1;", ours: "l:;- a: {{ .x | nindent 4 }};", theirs: "l:;  - a: 1;", rule: "action"},
 		{name: "our lines follow an indent", base: "l:;- a;- b;z: 1;", ours: "l:;- a;- n;- b;z: 1;", theirs: "l:;  - a;  - b;z: 1;", rule: "reindent", want: "l:;  - a;  - n;  - b;z: 1;"},
 		{name: "not our new nindent", kind: tpl, base: "m:;  a: 1;  b: 1;", ours: "m:;  a: 1;  {{- .x | nindent 2 }};  b: 1;", theirs: "m:;    a: 1;    b: 1;", rule: "indent"},

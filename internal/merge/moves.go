@@ -3,7 +3,6 @@ package merge
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/text/diff"
@@ -17,40 +16,47 @@ type earlyNote struct {
 	at   int // the line on that side
 }
 
+// replacement is new text for some lines of one side, and the note on it if there is one.
+type replacement struct {
+	span
+	lines []string
+	note  Note
+}
+
+// replace returns v, which is the given side, with replacements that do not overlap.
+func (m *merger) replace(v version, side Side, all []replacement) version {
+	slices.SortStableFunc(all, func(a, b replacement) int { return a.from + a.to - b.from - b.to })
+	var raw []string
+	done := 0
+	for _, r := range all {
+		if raw = append(raw, v.Raw[done:max(r.from, done)]...); r.note.Rule != "" {
+			m.early = append(m.early, earlyNote{r.note, side, len(raw)})
+		}
+		raw, done = append(raw, r.lines...), r.to
+	}
+	return m.version(append(raw, v.Raw[done:]...))
+}
+
 // followMoves makes each of our edits whose lines upstream moved at their new
 // place, and takes it out of our side.
 func (m *merger) followMoves() {
-	type move struct {
-		diff.Edit // from upstream's lines to ours
-		lines     []string
-	}
-	var moves []move
-	ours := slices.Clone(m.ours.Raw)
-	for _, e := range slices.Backward(m.ours.Edits) {
+	var undone, moves []replacement
+	for _, e := range m.ours.Edits {
 		at, by, ok := m.destination(e)
-		to := diff.Edit{A0: at, A1: at + e.A1 - e.A0}
-		if !ok || slices.ContainsFunc(moves, func(o move) bool { return o.A0 < to.A1 && to.A0 < o.A1 }) {
+		to := span{at, at + e.A1 - e.A0}
+		if !ok || slices.ContainsFunc(moves, func(r replacement) bool { return r.from < to.to && to.from < r.to }) {
 			continue
 		}
 		if lines, ok := shift(m.ours.Raw[e.B0:e.B1], by); ok {
-			moves = append(moves, move{to, lines})
-			ours = slices.Replace(ours, e.B0, e.B1, m.base.Raw[e.A0:e.A1]...)
+			note := Note{Rule: "moved", Message: "followed the lines that upstream moved"}
+			note.Detail = diff.Show(to.raw(m.theirs.File), lines)
+			moves = append(moves, replacement{to, lines, note})
+			undone = append(undone, replacement{span: span{e.B0, e.B1}, lines: m.base.Raw[e.A0:e.A1]})
 		}
 	}
-	if len(moves) == 0 {
-		return
+	if len(moves) > 0 {
+		m.ours, m.theirs = m.replace(m.ours, Ours, undone), m.replace(m.theirs, Theirs, moves)
 	}
-	slices.Reverse(moves)
-	slices.SortStableFunc(moves, func(a, b move) int { return a.A0 + a.A1 - b.A0 - b.A1 })
-	var theirs []string
-	done := 0
-	for _, mv := range moves {
-		theirs = append(theirs, m.theirs.Raw[done:mv.A0]...)
-		note := Note{Rule: "moved", Message: "followed the lines that upstream moved", Detail: diff.Show(m.theirs.Raw[mv.A0:mv.A1], mv.lines)}
-		m.early = append(m.early, earlyNote{note, Theirs, len(theirs)})
-		theirs, done = append(theirs, mv.lines...), mv.A1
-	}
-	m.ours, m.theirs = m.version(ours), m.version(append(theirs, m.theirs.Raw[done:]...))
 }
 
 // destination returns where upstream has put the lines of our edit e, and how
@@ -123,9 +129,9 @@ func (m *merger) followVersions() {
 		if !ok {
 			continue
 		}
-		value := strings.Trim(m.base.Lines[e.A0].Value, `"'`)
+		value := m.base.Lines[e.A0].Scalar()
 		for i, l := range m.ours.Lines {
-			if m.ours.From[i] >= 0 || l.Key == "" || strings.Trim(l.Value, `"'`) != value || ours[i] != m.ours.Raw[i] || m.pinsDigest(l) {
+			if m.ours.From[i] >= 0 || l.Key == "" || l.Scalar() != value || ours[i] != m.ours.Raw[i] || m.pinsDigest(l) {
 				continue
 			}
 			ours[i] = move.Apply(ours[i])

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,8 @@ func normalize(base, ours, theirs []byte) ([3][]byte, form) {
 		f.edges = f.edges || forms[i].bom != f.bom || forms[i].unfinished != f.unfinished
 		if forms[i].newline != f.newline {
 			f.converted = true
-			texts[i] = bytes.ReplaceAll(bytes.ReplaceAll(texts[i], []byte("\r\n"), []byte("\n")), []byte("\n"), []byte(f.newline))
+			texts[i] = bytes.ReplaceAll(texts[i], []byte("\r\n"), []byte("\n"))
+			texts[i] = bytes.ReplaceAll(texts[i], []byte("\n"), []byte(f.newline))
 		}
 		if forms[i].unfinished {
 			texts[i] = slices.Concat(texts[i], []byte(f.newline))
@@ -72,16 +74,19 @@ func (m *merger) render(f form) Result {
 		plain, origin = append(plain, lines...), append(origin, c.result...)
 		if c.outcome == Conflict {
 			note.Line, note.Detail = len(marked)+1, diff.Show(base, ours)
+			note.Decision = m.decisionFor(c)
 			lines = m.Labels.Mark(base, ours, theirs, f.newline)
 		} else if c.rule != "" {
-			note.Detail = diff.Show(theirs, lines)
+			note.Detail = cmp.Or(c.dropped, diff.Show(theirs, lines))
 		}
 		if marked = append(marked, lines...); c.rule != "" {
 			r.Notes = append(r.Notes, note)
 		}
 	}
 	for _, n := range m.early {
-		n.Line = 1 + slices.IndexFunc(origin, func(l line) bool { return n.side == Ours && l.ours >= n.at || n.side == Theirs && l.theirs >= n.at })
+		n.Line = 1 + slices.IndexFunc(origin, func(l line) bool {
+			return n.side == Ours && l.ours >= n.at || n.side == Theirs && l.theirs >= n.at
+		})
 		r.Notes = append(r.Notes, n.Note)
 	}
 	touched := func(c *chunk) bool {
@@ -92,7 +97,8 @@ func (m *merger) render(f form) Result {
 	}
 	if r.Data = f.join(plain); m.conflicted() {
 		// A marker must start its line, and the last one must end its own.
-		f.bom, f.unfinished = f.bom && !strings.HasPrefix(marked[0], "<<<<<<<"), f.unfinished && !strings.HasPrefix(marked[len(marked)-1], ">>>>>>>")
+		f.bom = f.bom && !strings.HasPrefix(marked[0], "<<<<<<<")
+		f.unfinished = f.unfinished && !strings.HasPrefix(marked[len(marked)-1], ">>>>>>>")
 		r.Marked = f.join(marked)
 	}
 	return r

@@ -22,12 +22,17 @@ func rules() []rule {
 		onLine(newVersion),
 		onLine(separateWords),
 		onLine(separateActions),
-		onLine(preferred),
-		preferredAddition,
+		onLine(trimMarkers),
 		bothInsert,
 		bothDelete,
 		deletedKey,
 		commentsOnly,
+		sameMeaning,
+		aboveNewBlock,
+		decided,
+		onLine(preferred),
+		otherImage,
+		removedFeature,
 	}
 }
 
@@ -49,6 +54,8 @@ func (m *merger) resolve(c *chunk) {
 	case !slices.ContainsFunc(rules(), func(r rule) bool { return r(m, c) }):
 		cause, message := m.cause(c)
 		m.stop(c, cause, message)
+	case c.outcome == Warned:
+		decided(m, c)
 	}
 }
 

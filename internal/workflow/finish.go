@@ -46,6 +46,9 @@ func (r *run) finish(ctx context.Context, p *plan, moves []*move, dryRun bool) e
 			return err
 		}
 	}
+	if err := r.keepSuggested(moves); err != nil {
+		return err
+	}
 	r.summarise(dryRun)
 	if dryRun {
 		return nil

@@ -1,17 +1,13 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"path"
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/internal/vendored/carry"
-	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -96,36 +92,4 @@ func (m *move) outcome() report.Move {
 		moved.Patches = append(moved.Patches, report.Patch{Name: o.Name, Status: string(o.Status)})
 	}
 	return moved
-}
-
-// findings returns the notes of the merge.
-func (m *move) findings() []finding.Finding {
-	checks := map[patch.Kind]string{
-		patch.Conflict: finding.PatchConflict, patch.Gap: finding.PatchGap, patch.Extended: finding.PatchExtended,
-		patch.Resolved: finding.PatchResolved, patch.Absorbed: finding.PatchAbsorbed,
-	}
-	found := slices.Clone(m.ownFiles)
-	for _, o := range m.carried.Outcomes {
-		recapture := fmt.Sprintf("`chartkit capture %s --patch %s`", m.Name, vendored.Topic(o.Name))
-		for _, note := range o.Notes {
-			f := finding.Finding{
-				Check: checks[note.Kind], File: path.Join(m.entry.Path, note.Path), Line: note.Line, Subject: o.Name,
-				Rule: note.Rule, Message: o.Name + ": " + note.Message, Detail: note.Detail,
-			}
-			switch {
-			case note.Kind == patch.Conflict && o.Waiting[note.Path]:
-				f.Fix = "resolve the earlier patch's conflict in this file first; " +
-					"`chartkit bump --continue` then marks this one"
-			case note.Kind == patch.Conflict:
-				f.Fix = "in " + finding.Place(path.Join(m.workDir(), note.Path), note.Line) + ", " +
-					cmp.Or(note.Fix, "resolve the markers")
-			case note.Kind == patch.Gap:
-				f.Fix = cmp.Or(note.Fix, "make the edit if it is needed, and capture it") + " with " + recapture
-			default:
-				f.Fix = "none is needed; to change it, edit the file and run " + recapture
-			}
-			found = append(found, f)
-		}
-	}
-	return found
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/merge/subset"
 	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -106,7 +107,7 @@ func refresh(s *unidiff.Section, from, to tree.Tree, pending map[string]bool) pa
 	delete(pending, s.New)
 	next.change = change(from, to, old, s.New)
 	reusable := !s.CRLF && strings.HasSuffix(s.Text, "\n")
-	if reusable && exact([]*unidiff.Section{s}, only(from, old, s.New), only(to, old, s.New)) {
+	if paths := []string{old, s.New}; reusable && exact([]*unidiff.Section{s}, subset.Of(from, paths), subset.Of(to, paths)) {
 		next.kept = s.Text
 	}
 	return next
@@ -144,14 +145,4 @@ func exact(sections []*unidiff.Section, from, to tree.Tree) bool {
 		return err == nil && !moved && len(unidiff.Changed(got, to)) == 0
 	}
 	return leads(sections, from, to) && leads(reversed(sections), to, from)
-}
-
-func only(t tree.Tree, names ...string) tree.Tree {
-	sub := tree.Tree{}
-	for _, name := range names {
-		if file, ok := t[name]; ok {
-			sub[name] = file
-		}
-	}
-	return sub
 }

@@ -1,13 +1,6 @@
 package patch
 
-import (
-	"cmp"
-	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/chartkit/chartkit/pkg/tree"
-)
+import "github.com/chartkit/chartkit/pkg/tree"
 
 // Side is one of the two parties to a conflict.
 type Side string
@@ -62,28 +55,4 @@ type Note struct {
 	Message string // one line
 	Fix     string
 	Detail  string // the edit, as lines of a diff
-}
-
-// fold sorts notes, and folds those that say the same of one file into the first.
-// Conflicts and extensions stay apart, since each is read on its own.
-func fold(notes []Note) []Note {
-	const mostDetails = 3
-	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
-	var kept []Note
-	first, others := map[Note]int{}, map[int][]string{}
-	for _, n := range notes {
-		key := Note{Kind: n.Kind, Path: n.Path, Message: n.Message}
-		i, seen := first[key]
-		if !seen || n.Kind == Conflict || n.Kind == Extended {
-			first[key], kept = len(kept), append(kept, n)
-			continue
-		}
-		if others[i] = append(others[i], strconv.Itoa(n.Line)); len(others[i]) < mostDetails && !strings.Contains(kept[i].Detail, n.Detail) {
-			kept[i].Detail += n.Detail
-		}
-	}
-	for i, lines := range others {
-		kept[i].Message += " (also at line " + strings.Join(lines, ", ") + ")"
-	}
-	return kept
 }

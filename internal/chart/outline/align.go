@@ -106,7 +106,7 @@ func affinity(a, b *Line, aWords, bWords []string, sameParent bool) int {
 	case a.Key != b.Key || a.Item != b.Item || a.Comment != b.Comment || a.Keyword != b.Keyword:
 		return 0
 	}
-	alike := likeness(aWords, bWords)
+	alike := Likeness(aWords, bWords)
 	switch {
 	case a.Key != "" && a.Label == b.Label && sameParent:
 		return sure + alike
@@ -128,8 +128,8 @@ func words(lines []Line) [][]string {
 	return all
 }
 
-// likeness is the percentage of words that two sorted lists share.
-func likeness(a, b []string) int {
+// Likeness is the percentage of words, or lines, that two sorted lists share.
+func Likeness(a, b []string) int {
 	shared, total := 0, len(a)+len(b)
 	for len(a) > 0 && len(b) > 0 {
 		order := strings.Compare(a[0], b[0])

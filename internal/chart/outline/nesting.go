@@ -64,3 +64,20 @@ func Balanced(lines []Line) bool {
 	closes, opens := Unmatched(lines)
 	return closes+opens == 0
 }
+
+// IsOneBlock reports whether lines are one if or with block that has no else, with only comments and
+// document separators around it.
+func IsOneBlock(lines []Line) bool {
+	blocks, open := 0, 0
+	for _, l := range lines {
+		switch {
+		case open == 0 && (l.IsBlank() || l.Text == "---"):
+		case open == 0 && l.Keyword != "if" && l.Keyword != "with", open == 1 && l.Keyword == "else":
+			return false
+		case open == 0:
+			blocks++
+		}
+		open += l.Opens - l.Closes
+	}
+	return blocks == 1 && open == 0
+}

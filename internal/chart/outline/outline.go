@@ -9,11 +9,13 @@ package outline
 import (
 	"hash/fnv"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
 // Kind is the language of a file.
@@ -65,6 +67,14 @@ type Line struct {
 
 // IsBlank reports whether the line is blank or a comment.
 func (l Line) IsBlank() bool { return l.Text == "" || l.Comment }
+
+// Scalar returns the value of the line without its quotes. It is empty for a null.
+func (l Line) Scalar() string {
+	if l.Value == "~" || l.Value == "null" {
+		return ""
+	}
+	return strings.Trim(l.Value, `"'`)
+}
 
 // File is a text with its outline.
 type File struct {
@@ -224,6 +234,61 @@ func (f *File) Dotted(i int) string {
 		name = f.Lines[i].Key + "." + name
 	}
 	return name
+}
+
+// Keys returns the field path of line i. A list item is known by its name, or else as any item.
+func (f *File) Keys(i int) fieldpath.Path {
+	var keys fieldpath.Path
+	for below := -1; i >= 0; below, i = i, f.Lines[i].Parent {
+		l := &f.Lines[i]
+		// An item's first key stands in its line, and is no parent of the item's other keys.
+		if l.Key != "" && (!l.Item || below < 0 || f.Lines[below].Depth > l.Depth+3) {
+			keys = append(keys, l.Key)
+		}
+		if name, isNamed := strings.CutPrefix(l.Label, "- "); l.Item && isNamed && l.Key != "" {
+			keys = append(keys, fieldpath.Where("name", name))
+		} else if l.Item {
+			keys = append(keys, fieldpath.Any)
+		}
+	}
+	slices.Reverse(keys)
+	return keys
+}
+
+// End returns the index after the last line of the key or item at line i.
+func (f *File) End(i int) int {
+	end := i + 1
+	for k := end; k < len(f.Lines) && f.Lines[k].Doc == f.Lines[i].Doc; k++ {
+		if depth := f.Lines[k].Depth; depth > f.Lines[i].Depth {
+			end = k + 1
+		} else if depth >= 0 {
+			break
+		}
+	}
+	return end
+}
+
+// Children returns the lines whose parent is line i.
+func (f *File) Children(i int) (children []int) {
+	for k, end := i+1, f.End(i); k < end; k++ {
+		if f.Lines[k].Parent == i {
+			children = append(children, k)
+		}
+	}
+	return children
+}
+
+// Sibling returns the line of a key in the same map as line i, or -1.
+func (f *File) Sibling(i int, key string) int {
+	if parent := f.Lines[i].Parent; parent >= 0 {
+		for _, k := range f.Children(parent) {
+			if f.Lines[k].Key == key && !f.Lines[k].Item {
+				return k
+			}
+		}
+		return -1
+	}
+	return slices.IndexFunc(f.Lines, func(l Line) bool { return l.Key == key && l.Parent < 0 })
 }
 
 // HasChildren reports whether the value of line i goes on below it.

@@ -22,7 +22,7 @@ func lex(text string, start int) Action {
 	a := Action{Start: start}
 	from := start + len("{{")
 	if rest := text[from:]; len(rest) > 1 && rest[0] == '-' && isSpace(rest[1]) {
-		from, a.TrimsBefore = from+len("- "), true
+		from += len("- ")
 	}
 	at := from
 	if a.Comment = strings.HasPrefix(text[from:], "/*"); a.Comment {
@@ -39,7 +39,7 @@ func lex(text string, start int) Action {
 	if a.End = at; strings.HasPrefix(text[at:], "}}") {
 		a.End += len("}}")
 		if n := len(body); n > 1 && body[n-1] == '-' && isSpace(body[n-2]) {
-			body, a.TrimsAfter = body[:n-1], true
+			body = body[:n-1]
 		}
 	}
 	a.Body = strings.Trim(body, space)

@@ -26,8 +26,6 @@ type Action struct {
 	Keyword string
 	// Body is the text between the braces, without trim markers and surrounding space.
 	Body string
-	// TrimsBefore and TrimsAfter say that it has a trim marker on that side.
-	TrimsBefore, TrimsAfter bool
 	// Before and After are the innermost blocks above and below the action.
 	Before, After *Block
 }
@@ -172,6 +170,25 @@ func Mask(text, mark string) string {
 	for _, a := range Scan(text).Actions {
 		out.WriteString(text[done:a.Start] + mark + strings.Repeat("\n", a.LastLine-a.Line))
 		done = a.End
+	}
+	return out.String() + text[done:]
+}
+
+// FromDollar returns text with $ wherever its actions use the dot as the root: .Values becomes $.Values.
+func FromDollar(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, a := range Scan(text).Actions {
+		for rest := text[a.Start:a.End]; rest != ""; {
+			var token string
+			token, rest = nextToken(rest)
+			at := a.End - len(rest) - len(token)
+			field, _, _ := strings.Cut(strings.TrimPrefix(token, "."), ".")
+			if strings.HasPrefix(token, ".") && (token == "." || IsBuiltIn(field)) && text[at-1] != ')' {
+				out.WriteString(text[done:at] + "$" + strings.TrimSuffix(token, "."))
+				done = at + len(token)
+			}
+		}
 	}
 	return out.String() + text[done:]
 }

@@ -13,8 +13,9 @@ const maxLine = 1000
 
 var (
 	valuesPath = regexp.MustCompile(`\.Values(?:\.\w+)+`)
-	// specific matches a path or a compound name. A rule without one, such as false → true, says too little about its sites.
-	specific = regexp.MustCompile(`\.Values\.|[A-Za-z]{2}[.-][A-Za-z]{2}`)
+	// specific matches a path, a compound name or a call of a define. A rule without one, such as false → true,
+	// says too little about its sites.
+	specific = regexp.MustCompile(`\.Values\.|[A-Za-z]{2}[.-][A-Za-z]{2}|(?:include|template) "`)
 	keyed    = regexp.MustCompile(`^(?:- )?[\w./-]+: `)
 )
 
@@ -41,13 +42,19 @@ func guesses(before, after string) []guess {
 	}
 	var found []guess
 	add := func(g guess) {
-		if (specific.MatchString(g.from) || keyed.MatchString(g.from) && g.from == before) && g.to != "" && !slices.Contains(found, g) {
+		isSpecific := specific.MatchString(g.from) || keyed.MatchString(g.from) && g.from == before
+		if isSpecific && g.to != "" && !slices.Contains(found, g) {
 			found = append(append(found, g), g.withHoles()...)
 		}
 	}
 	// Inside an action, only one operand for another is safe whatever stands around it.
-	if g := (guess{a.between(head, tail), b.between(head, tail)}); isOperand(g.from) && (isOperand(g.to) || isGroup(g.to)) {
+	g := guess{a.between(head, tail), b.between(head, tail)}
+	if isOperand(g.from) && (isOperand(g.to) || isGroup(g.to)) {
 		add(g)
+	}
+	// So is the name of one define for another. The function and the quotes keep it from other text.
+	if head >= 2 && tail >= 1 && a.token(head-1) == `"` && slices.Contains([]string{"include", "template"}, a.token(head-2)) {
+		add(guess{a.between(head-2, tail-1), b.between(head-2, tail-1)})
 	}
 	for a.inAction(head) {
 		head--

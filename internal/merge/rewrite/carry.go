@@ -1,9 +1,11 @@
 package rewrite
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/text/diff"
@@ -27,14 +29,28 @@ type Note struct {
 	Text    string // the line as it now stands
 	Message string
 	Detail  string
+	// Suggested is the line as it would close a gap. It is empty where no edit is known to work.
+	Suggested string
 }
 
-// carrier is the state of one call of [Carry].
+// Rewriter carries the rewrites of the patches of one bump. It is not safe for concurrent use.
+type Rewriter struct {
+	addedText func() string
+	changes   map[string]*change // by path
+}
+
+// NewRewriter returns a rewriter for a bump in which upstream adds the lines that addedText returns.
+func NewRewriter(addedText func() string) *Rewriter {
+	return &Rewriter{addedText, map[string]*change{}}
+}
+
+// carrier is the state of one call of [Rewriter.Carry].
 type carrier struct {
 	extend    bool
 	rules     []*Rule
 	templates []*source
 	exempt    map[*Rule][]string
+	habits    *habits
 	gained    []*gain
 	newBase   map[*source][]string
 	newTheirs map[*source][]string
@@ -52,25 +68,28 @@ type gain struct {
 // replacing Theirs in files. It also makes them in the Base lines that those
 // stand for, so that a three-way merge is left with the rest of the patch. Where
 // upstream dropped a site, Base stays, and the merge stops there.
-func Carry(files []*File, stated []*Rule, extend bool) []Note {
-	c := &carrier{extend: extend, exempt: map[*Rule][]string{}, newBase: map[*source][]string{}, newTheirs: map[*source][]string{}}
-	var changedText strings.Builder
-	for _, f := range files {
-		c.templates = append(c.templates, newSource(f))
+//
+// Patched are the templates that the patch concerns. Others returns the rest, and is called only if upstream
+// has changed text that is like what the patch changes.
+func (w *Rewriter) Carry(patched []*File, others func() []*File, stated []*Rule, extend bool) []Note {
+	c := &carrier{
+		extend: extend, templates: w.sources(patched), exempt: map[*Rule][]string{},
+		newBase: map[*source][]string{}, newTheirs: map[*source][]string{},
 	}
-	if len(stated) == 0 && !slices.ContainsFunc(c.templates, func(t *source) bool { return t.patched && len(t.Base) > 0 }) {
+	guesses := countGuesses(c.templates)
+	c.habits = newHabits(c.templates)
+	changedText := sync.OnceValue(func() string { return w.addedText() + changedLines(c.templates) })
+	isChanged := func(text string) bool { return strings.Contains(changedText(), text) }
+	isInUse := func(g *countedGuess) bool { return isChanged(anchor(g.from)) }
+	if len(stated) == 0 && !slices.ContainsFunc(guesses, isInUse) && !c.habits.any(isChanged) {
 		return nil
 	}
-	bumped := slices.DeleteFunc(slices.Clone(c.templates), func(t *source) bool { return !t.bumped })
-	if len(bumped) == 0 {
-		return nil
-	}
-	for _, t := range bumped {
-		for _, e := range t.toTheirs().Edits {
-			changedText.WriteString(strings.Join(t.theirs().Raw[e.B0:e.B1], ""))
-		}
-	}
-	c.rules = slices.Concat(stated, infer(c.templates, changedText.String()))
+	// A guess from several lines may claim sites from one that is in use.
+	guesses = slices.DeleteFunc(guesses, func(g *countedGuess) bool { return g.lines == 1 && !isInUse(g) })
+	c.templates = append(c.templates, w.sources(others())...)
+	slices.SortStableFunc(c.templates, func(a, b *source) int { return strings.Compare(a.Path, b.Path) })
+	c.rules = slices.Concat(stated, infer(guesses, c.templates))
+	bumped := slices.DeleteFunc(slices.Clone(c.templates), func(t *source) bool { return !t.bumped || !c.concerns(t) })
 	for _, t := range bumped {
 		c.findGains(t)
 	}
@@ -82,12 +101,32 @@ func Carry(files []*File, stated []*Rule, extend bool) []Note {
 			c.rewriteTheirs(g.lineRef, g.hits, Extended, "rewrote a new site: ")
 		}
 	}
-	habits := habits(c.templates, changedText.String())
 	for _, t := range bumped {
 		c.commit(t)
-		c.findGaps(t, habits)
+		c.findGaps(t)
 	}
 	return c.notes
+}
+
+// changedLines returns the lines that upstream changed in templates, before and after, with their neighbours.
+func changedLines(templates []*source) string {
+	var lines []string
+	for _, t := range templates {
+		if !t.bumped {
+			continue
+		}
+		for _, e := range t.toTheirs().Edits {
+			lines = append(lines, t.base().Raw[max(e.A0-1, 0):min(e.A1+1, len(t.base().Raw))]...)
+			lines = append(lines, t.theirs().Raw[e.B0:e.B1]...)
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+// concerns reports whether t may have a site or a gap. That spares the outlines of large templates, such as CRDs.
+func (c *carrier) concerns(t *source) bool {
+	holds := func(text string) bool { return bytes.Contains(t.Theirs, []byte(text)) }
+	return t.patched || slices.ContainsFunc(c.rules, func(r *Rule) bool { return holds(r.anchor) }) || c.habits.any(holds)
 }
 
 // hits returns the sites in a line of t that may be rewritten.
@@ -99,11 +138,8 @@ func (c *carrier) hits(t *source, f *outline.File, i int) []hit {
 		}
 	}
 	return slices.DeleteFunc(claim(rules, f.Raw[i]), func(h hit) bool {
-		// Inside with, range or define, only the site itself can show that the dot is the root.
-		lost := (f.Lines[i].Scopes > 0 || f.Lines[i].Define != "") && h.rule.needsRoot
-		// What the patch puts at the start of a value, such as a registry, would land in its middle.
-		inside := h.rule.leads && !h.leads(f.Raw[i]) || h.rule.ends && !h.ends(f.Raw[i])
-		return h.partial || inside || lost && f != t.base() || c.isHelper(h.rule, f.Lines[i])
+		return h.partial || h.isInsideValue(f.Raw[i]) || h.lacksRoot(f.Lines[i]) && f != t.base() ||
+			c.isHelper(h.rule, f.Lines[i])
 	})
 }
 
@@ -195,9 +231,10 @@ func covers(now, before []hit) bool {
 // same sites in the same file, or else one that heads the same block in another.
 func (c *carrier) movedTo(t *source, i int, hits []hit) *gain {
 	var elsewhere *gain
+	sameText := func(a, b hit) bool { return a.replacement() == b.replacement() }
 	for _, g := range c.gained {
 		switch {
-		case g.moved || !slices.EqualFunc(g.hits, hits, func(a, b hit) bool { return a.replacement() == b.replacement() }):
+		case g.moved || !slices.EqualFunc(g.hits, hits, sameText):
 		case g.file == t:
 			return g
 		case elsewhere == nil && sameBlock(t.base().Lines[i:], g.file.theirs().Lines[g.line:]):
@@ -224,7 +261,10 @@ func (c *carrier) setTheirs(at lineRef, text string, outcome Outcome, message st
 		c.newTheirs[t] = slices.Clone(t.theirs().Raw)
 	}
 	c.newTheirs[t][at.line] = text
-	c.notes = append(c.notes, Note{outcome, t.File, at.line + 1, text, message, diff.Show(t.theirs().Raw[at.line:at.line+1], []string{text})})
+	c.notes = append(c.notes, Note{
+		Outcome: outcome, File: t.File, Line: at.line + 1, Text: text, Message: message,
+		Detail: diff.Show(t.theirs().Raw[at.line:at.line+1], []string{text}),
+	})
 }
 
 // commit replaces the bytes of t, unless the rewrites break a template that parsed.

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,56 +11,8 @@ import (
 	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
-// features returns what makes lines alike though no rule matches both: the
-// values that they read, and a key whose value is computed.
-func features(l outline.Line) []string {
-	if l.Comment {
-		return nil
-	}
-	found := valuesPath.FindAllString(l.Text, -1)
-	if l.Key != "" && strings.Contains(l.Value, "{{") {
-		found = append(found, l.Key+":")
-	}
-	return found
-}
-
-// habits counts the lines with each feature of which the patch leaves no line
-// alone. It looks only at features in upstream's changed text.
-func habits(templates []*source, changedText string) map[string]int {
-	counts := map[string]int{}
-	for _, t := range templates {
-		for _, e := range t.ourEdits() {
-			if len(t.Ours) == 0 || e.Paired && squeeze(t.base().Raw[e.A0]) == squeeze(t.ours().Raw[e.B0]) {
-				continue
-			}
-			for _, l := range t.base().Lines[e.A0:e.A1] {
-				for _, feature := range features(l) {
-					counts[feature]++
-				}
-			}
-		}
-	}
-	for feature, n := range counts {
-		// One line says little about a key, which many objects have.
-		if n < 2 && strings.HasSuffix(feature, ":") || !strings.Contains(changedText, feature) || spared(templates, feature) {
-			delete(counts, feature)
-		}
-	}
-	return counts
-}
-
-// spared reports whether a line with feature passes through the patch unchanged.
-func spared(templates []*source, feature string) bool {
-	return slices.ContainsFunc(templates, func(t *source) bool {
-		return slices.ContainsFunc(t.linesWith(feature), func(i int) bool {
-			ours, _ := t.ourLine(i)
-			return strings.TrimSpace(ours) == t.base().Lines[i].Text && slices.Contains(features(t.base().Lines[i]), feature)
-		})
-	})
-}
-
 // findGaps notes upstream's new lines that the patch would probably have changed, and that were left alone.
-func (c *carrier) findGaps(t *source, habits map[string]int) {
+func (c *carrier) findGaps(t *source) {
 	old := map[string]int{}
 	for _, e := range t.toTheirs().Edits {
 		for i := e.A0; i < e.A1; i++ {
@@ -82,23 +35,23 @@ func (c *carrier) findGaps(t *source, habits map[string]int) {
 			if lines := c.newTheirs[t]; lines != nil {
 				now = lines[j]
 			}
-			message, detail := c.missedRule(t, l, now, was.Text, now != text)
-			if message == "" && now == text {
-				message = c.missedHabit(l, was, habits)
-				detail = diff.Show(nil, []string{text})
+			note := Note{Outcome: Gap, File: t.File, Line: j + 1, Text: now, Detail: diff.Show(nil, []string{now})}
+			if !c.missedRule(&note, t, was.Text, now != text) {
+				note.Message = c.missedHabit(l, was, now, now != text)
 			}
-			if message != "" {
-				c.notes = append(c.notes, Note{Gap, t.File, j + 1, now, message, detail})
+			if note.Message != "" {
+				c.notes = append(c.notes, note)
 			}
 		}
 	}
 }
 
-// missedRule describes a site in text that the line did not have before. Once a
-// line is rewritten, only a stated rule can have a site left in it.
-func (c *carrier) missedRule(t *source, l outline.Line, text, before string, rewritten bool) (message, detail string) {
+// missedRule describes a site in the note's line that the line did not have before, and reports whether there is
+// one. Once a line is rewritten, only a stated rule can have a site left in it.
+func (c *carrier) missedRule(note *Note, t *source, before string, rewritten bool) bool {
+	l := t.theirs().Lines[note.Line-1]
 	for _, r := range c.rules {
-		hits := r.find(text)
+		hits := r.find(note.Text)
 		if len(hits) == 0 || rewritten && !r.stated || len(r.find(before)) > 0 || c.isHelper(r, l) {
 			continue
 		}
@@ -111,21 +64,61 @@ func (c *carrier) missedRule(t *source, l outline.Line, text, before string, rew
 		case r.proven:
 			why = "what stands around it is unlike the other sites"
 		}
-		return fmt.Sprintf("upstream has a new site for %s, but %s", r, why), diff.Show([]string{text}, []string{replace(text, hits)})
+		if edited := suggest(l, note.Text, hits); edited != "" {
+			lines := diff.Split(t.Theirs)
+			lines[note.Line-1] = edited
+			if fault := outline.Check(outline.Template, []byte(strings.Join(lines, ""))); fault == nil {
+				note.Suggested, note.Detail = edited, diff.Show([]string{note.Text}, []string{edited})
+			} else {
+				why = "the same edit would not parse here: " + fault.Cause
+			}
+		}
+		note.Message = fmt.Sprintf("upstream has a new site for %s, but %s", r, why)
+		return true
 	}
-	return "", ""
+	return false
 }
 
-func (c *carrier) missedHabit(l, was outline.Line, habits map[string]int) string {
-	if slices.ContainsFunc(c.rules, func(r *Rule) bool {
+// suggest returns text, which is the line l, with the substitutions at hits. Where the dot is not the root,
+// they read it from $. The result is empty if a site is so unlike the others that the edit would be wrong.
+func suggest(l outline.Line, text string, hits []hit) string {
+	for _, h := range slices.Backward(hits) {
+		replacement := h.replacement()
+		switch afterDollar := strings.HasSuffix(text[:h.start], "$"); {
+		case h.isInsideValue(text), h.partial && (!afterDollar || strings.HasPrefix(text[h.end:], ".")):
+			return ""
+		case h.partial:
+			h.start, replacement = h.start-len("$"), fromDollar(replacement)
+		case h.lacksRoot(l) && l.Define != "":
+			return "" // $ is the define's argument, which need not be the root
+		case h.lacksRoot(l):
+			replacement = fromDollar(replacement)
+		}
+		text = text[:h.start] + replacement + text[h.end:]
+	}
+	return text
+}
+
+// missedHabit describes what the new line l shares with lines that the patch always changes. Text is the line as
+// it now stands, and was is the line that it came from. A rewritten line counts only for a call that is left in it.
+func (c *carrier) missedHabit(l, was outline.Line, text string, rewritten bool) string {
+	isDone := func(r *Rule) bool {
 		return strings.Contains(l.Text, r.anchor) && (r.after.MatchString(l.Text) || c.isHelper(r, l))
-	}) {
+	}
+	if slices.ContainsFunc(c.rules, isDone) {
 		return ""
 	}
-	for _, feature := range features(l) {
-		if n := habits[feature]; n > 0 && !slices.Contains(features(was), feature) {
-			return fmt.Sprintf("upstream has a new line with `%s`, and the patch changes every other one (%d)", feature, n)
+	old, best, most := traits(was), "", 0
+	for _, trait := range slices.Sorted(maps.Keys(traits(l))) {
+		if old[trait] || rewritten && (!isCall(trait) || !strings.Contains(text, trait)) {
+			continue
+		}
+		if n := c.habits.count(trait, c.templates); n > most {
+			best, most = trait, n
 		}
 	}
-	return ""
+	if most == 0 {
+		return ""
+	}
+	return fmt.Sprintf("upstream has a new line with `%s`, and the patch changes every other one (%d)", best, most)
 }

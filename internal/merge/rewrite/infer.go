@@ -31,33 +31,39 @@ type candidate struct {
 	exact int
 }
 
-// infer returns the rules that the patch shows, those to try first at the front.
-// It skips a guess from one line that is of no use for upstream's changed text.
-func infer(templates []*source, changedText string) []*Rule {
-	type key struct {
-		guess
-		ext string
-	}
-	var order []key
-	count := map[key]int{}
+// countedGuess is a guess for one kind of template, and how many changed lines suggest it.
+type countedGuess struct {
+	guess
+	ext   string
+	lines int
+}
+
+// countGuesses returns the readings of the lines that the patch changes.
+func countGuesses(templates []*source) (all []*countedGuess) {
+	known := map[countedGuess]*countedGuess{}
 	for _, t := range templates {
 		for _, e := range t.ourEdits() {
 			if e.A1-e.A0 != 1 || e.B1-e.B0 != 1 {
 				continue
 			}
 			for _, g := range guesses(t.base().Lines[e.A0].Text, t.ours().Lines[e.B0].Text) {
-				k := key{g, path.Ext(t.Path)}
-				if count[k]++; count[k] == 1 {
-					order = append(order, k)
+				key := countedGuess{guess: g, ext: path.Ext(t.Path)}
+				if known[key] == nil {
+					known[key] = new(key)
+					all = append(all, known[key])
 				}
+				known[key].lines++
 			}
 		}
 	}
-	var candidates []*candidate
-	for _, k := range order {
-		if count[k] > 1 || strings.Contains(changedText, anchor(k.from)) {
-			candidates = append(candidates, findSites(inferred(k.from, k.to, k.ext), templates))
-		}
+	return all
+}
+
+// infer returns the rules that the guesses prove or suggest, those to try first at the front.
+func infer(guesses []*countedGuess, templates []*source) []*Rule {
+	candidates := make([]*candidate, len(guesses))
+	for i, g := range guesses {
+		candidates[i] = findSites(inferred(g.from, g.to, g.ext), templates)
 	}
 	return choose(candidates)
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/chart/template"
 )
 
@@ -121,6 +122,18 @@ func (h hit) leads(line string) bool { return !strings.Contains(line[:h.start], 
 
 // ends reports whether nothing comes after the site in line.
 func (h hit) ends(line string) bool { return strings.TrimSpace(line[h.end:]) == "" }
+
+// isInsideValue reports whether what the patch puts at one end of a value, such as a registry, would land in
+// its middle.
+func (h hit) isInsideValue(line string) bool {
+	return h.rule.leads && !h.leads(line) || h.rule.ends && !h.ends(line)
+}
+
+// lacksRoot reports whether the replacement reads the root from the dot where that may be something else.
+// Inside with, range or define, only the site itself can show that it is the root.
+func (h hit) lacksRoot(l outline.Line) bool {
+	return (l.Scopes > 0 || l.Define != "") && h.rule.needsRoot
+}
 
 func (h hit) overlaps(other hit) bool { return h.start < other.end && other.start < h.end }
 

@@ -8,7 +8,9 @@ import (
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/chart/template"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 // File is one template in the old upstream, with the patch, and in the new
@@ -18,25 +20,49 @@ type File struct {
 	Base, Ours, Theirs []byte
 }
 
+// Templates returns the paths of the templates in t, in order.
+func Templates(t tree.Tree) []string {
+	return slices.DeleteFunc(t.Paths(), func(name string) bool {
+		return outline.KindOf(name) != outline.Template || unidiff.IsBinary(t[name].Data)
+	})
+}
+
 // source is a File whose outlines and alignments are made when first needed.
 type source struct {
 	*File
-	base, ours, theirs func() *outline.File
-	toOurs, toTheirs   func() outline.Alignment
-	patched, bumped    bool
+	*change
+	ours            func() *outline.File
+	toOurs          func() outline.Alignment
+	patched, bumped bool
 }
 
-func newSource(f *File) *source {
+// change is what upstream did to one template. It holds until a patch changes that template.
+type change struct {
+	from, to     []byte
+	base, theirs func() *outline.File
+	toTheirs     func() outline.Alignment
+}
+
+func (w *Rewriter) sources(files []*File) []*source {
 	lazy := func(data []byte) func() *outline.File {
 		return sync.OnceValue(func() *outline.File { return outlineOf(data) })
 	}
-	t := &source{
-		File: f, base: lazy(f.Base), ours: lazy(f.Ours), theirs: lazy(f.Theirs),
-		patched: !bytes.Equal(f.Base, f.Ours), bumped: !bytes.Equal(f.Base, f.Theirs),
+	sources := make([]*source, len(files))
+	for i, f := range files {
+		c := w.changes[f.Path]
+		if c == nil || !bytes.Equal(c.from, f.Base) || !bytes.Equal(c.to, f.Theirs) {
+			c = &change{from: f.Base, to: f.Theirs, base: lazy(f.Base), theirs: lazy(f.Theirs)}
+			c.toTheirs = sync.OnceValue(func() outline.Alignment { return outline.Align(c.base(), c.theirs()) })
+			w.changes[f.Path] = c
+		}
+		t := &source{
+			File: f, change: c, ours: lazy(f.Ours),
+			patched: !bytes.Equal(f.Base, f.Ours), bumped: !bytes.Equal(f.Base, f.Theirs),
+		}
+		t.toOurs = sync.OnceValue(func() outline.Alignment { return outline.Align(t.base(), t.ours()) })
+		sources[i] = t
 	}
-	t.toOurs = sync.OnceValue(func() outline.Alignment { return outline.Align(t.base(), t.ours()) })
-	t.toTheirs = sync.OnceValue(func() outline.Alignment { return outline.Align(t.base(), t.theirs()) })
-	return t
+	return sources
 }
 
 func outlineOf(data []byte) *outline.File { return outline.New(outline.Template, diff.Split(data)) }
@@ -84,6 +110,14 @@ func actionsOf(text string) []template.Action {
 		text = "{{ " + text + " }}"
 	}
 	return template.Scan(text).Actions
+}
+
+// fromDollar makes one side of a rule read the root from $, and not from the dot.
+func fromDollar(text string) string {
+	if !strings.Contains(text, "{{") {
+		return strings.TrimSuffix(strings.TrimPrefix(template.FromDollar("{{ "+text+" }}"), "{{ "), " }}")
+	}
+	return template.FromDollar(text)
 }
 
 // helpers returns the defines that text calls, directly or through others in the given templates.

@@ -1,65 +1,267 @@
 package stale
 
 import (
-	"regexp"
+	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/chart/template"
+	"github.com/chartkit/chartkit/internal/merge/bump"
 	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
-var valuesPath = regexp.MustCompile(`\.Values\.(\w+(?:\.\w+)*)`)
+// names is the state of one call of [Names].
+type names struct {
+	*bump.Bump
+	// old and now are the two upstreams with all patches.
+	old, now *bump.Chart
+	// ourLines are the lines of now's templates that the patches write, and oldLines those of old.
+	ourLines, oldLines map[site]string
+	warnings           []Warning
+	warned             map[site]bool
+}
 
-// gone holds the values keys and defines that the old upstream had and the result lacks.
-type gone struct{ keys, defines map[string]bool }
+type site struct {
+	path string
+	line int // from 1
+}
 
-func (b *bump) goneNames() gone {
-	g := gone{map[string]bool{}, map[string]bool{}}
-	if !b.unchanged("values.yaml") {
-		now, result := values(read(b.upstream, "values.yaml")), values(read(b.result, "values.yaml"))
-		for name := range values(read(b.base, "values.yaml")) {
-			_, inUpstream := now[name]
-			_, inResult := result[name]
-			g.keys[name] = !inUpstream && !inResult
-		}
+// Names warns where the patches rely on a values key, a define or a dot that upstream has changed.
+// It follows names under with and range, through variables and through the arguments of defines.
+// Old and now are the two upstreams of b with all patches.
+func Names(b *bump.Bump, old, now tree.Tree) []Warning {
+	n := &names{Bump: b, old: b.Chart(old), now: b.Chart(now), warned: map[site]bool{}}
+	n.ourLines, n.oldLines = addedLines(b.New.Files, now), addedLines(b.Old.Files, old)
+	if len(n.ourLines) == 0 {
+		return nil
 	}
-	for _, name := range tree.Changed(b.base, b.upstream) {
-		for _, define := range template.DefineNames(b.base[name].Data) {
-			g.defines[define] = true
-		}
-	}
-	for name, file := range b.result {
-		if len(g.defines) > 0 && outline.KindOf(name) == outline.Template {
-			for _, define := range template.DefineNames(file.Data) {
-				delete(g.defines, define)
+	n.checkLines()
+	n.checkArguments()
+	n.checkReplacedKeys()
+	return n.warnings
+}
+
+// addedLines returns the lines of the templates that to has and from lacks.
+func addedLines(from, to tree.Tree) map[site]string {
+	added := map[site]string{}
+	for _, name := range tree.Changed(from, to) {
+		if outline.KindOf(name) == outline.Template {
+			lines := diff.Split(to[name].Data)
+			for _, e := range diff.Lines(diff.Split(from[name].Data), lines) {
+				for i := e.B0; i < e.B1; i++ {
+					added[site{name, i + 1}] = lines[i]
+				}
 			}
 		}
 	}
-	return g
+	return added
 }
 
-// usedBy warns where our line reads a key or calls a define that upstream removed.
-func (g gone) usedBy(f patched, i int) *Warning {
-	if f.Kind != outline.Template {
-		return nil
-	}
-	warn := func(what string) *Warning {
-		return &Warning{
-			Rule: "removed-name", Message: "the patch uses " + what + ", which upstream removed",
-			Fix: "use what replaces it, and capture the edit", Detail: diff.Show(nil, f.Raw[i:i+1]),
+// ours returns the first line of an action that the patches write.
+func (n *names) ours(p template.Place) (site, bool) {
+	for at := (site{p.File, p.Line}); at.line <= p.LastLine; at.line++ {
+		if _, ok := n.ourLines[at]; ok {
+			return at, true
 		}
 	}
-	for _, name := range template.Calls(f.Lines[i].Actions) {
-		if g.defines[name] {
-			return warn("the define " + name)
+	return site{}, false
+}
+
+// warn reports one of our lines, once.
+func (n *names) warn(at site, rule, message, fix string) {
+	if text := n.ourLines[at]; !n.warned[at] {
+		n.warned[at] = true
+		n.warnings = append(n.warnings, Warning{
+			Path: at.path, Line: at.line, Rule: rule, Message: message, Fix: fix + ", and capture the edit",
+			Detail: diff.Show(nil, []string{text}), PatchLine: "+" + text,
+		})
+	}
+}
+
+// checkLines checks the defines that our lines call, and the keys that they read.
+func (n *names) checkLines() {
+	for _, name := range tree.Changed(n.New.Files, n.now.Files) {
+		if outline.KindOf(name) != outline.Template {
+			continue
+		}
+		actions := n.Scan(n.now.Files[name].Data).Actions
+		for i := range actions {
+			place := template.Place{File: name, Action: &actions[i]}
+			at, isOurs := n.ours(place)
+			if !isOurs {
+				continue
+			}
+			for e := range place.Expr().All() {
+				if define, _ := e.Called(); n.Old.Defines()[define] != "" && n.now.Defines()[define] == "" {
+					message := "the patch uses the define " + define + ", which upstream removed"
+					n.warn(at, "removed-name", message, "use what replaces it")
+				}
+				// Only another chart may call this define, so its reads are not among those below.
+				if keys, _ := e.Values(); place.Before.Define != "" && strings.HasPrefix(name, "templates/") {
+					n.checkKey(at, keys)
+				}
+			}
 		}
 	}
-	for _, m := range valuesPath.FindAllStringSubmatch(f.Raw[i], -1) {
-		if g.keys[m[1]] && (f.From[i] < 0 || !strings.Contains(f.upstream.Raw[f.From[i]], m[0])) {
-			return warn(m[0])
+	for _, read := range n.now.Reads() {
+		if at, isOurs := n.ours(read.Place); isOurs {
+			keys, _ := read.Value.Values()
+			n.checkKey(at, keys)
 		}
 	}
-	return nil
+}
+
+// checkKey warns if upstream removed a values key, or gave it another type.
+func (n *names) checkKey(at site, keys []string) {
+	if len(keys) == 0 {
+		return
+	}
+	name := ".Values." + strings.Join(keys, ".")
+	old, wasDeclared := n.old.Value(keys)
+	now, isDeclared := n.now.Value(keys)
+	switch {
+	case isDeclared:
+		// Where upstream reads the whole value too, our line may well be upstream's with another edit.
+		if a, b := typeOf(old), typeOf(now); a != b && a != "" && b != "" && !n.New.ReadsWhole(at.path, keys) {
+			message := fmt.Sprintf("the patch reads %s, which upstream changed from %s to %s", name, a, b)
+			n.warn(at, "retyped-name", message, "read it as upstream now does")
+		}
+	case !n.New.ReadsKey(keys) && (wasDeclared || n.Old.ReadsKey(keys)):
+		n.warn(at, "removed-name", "the patch uses "+name+", which upstream removed", "use what replaces it")
+	}
+}
+
+// typeOf tells apart the values that a template cannot treat alike. It is empty for a null.
+func typeOf(value any) string {
+	switch value.(type) {
+	case nil:
+		return ""
+	case map[string]any:
+		return "a map"
+	case []any:
+		return "a list"
+	}
+	return "a plain value"
+}
+
+// use is an expression as it stands in a define, or outside all defines of a file.
+type use struct{ owner, written string }
+
+func useOf(read template.Read) use {
+	if read.Before.Define != "" {
+		return use{read.Before.Define, read.Written.String()}
+	}
+	return use{read.File, read.Written.String()}
+}
+
+// checkArguments warns where a read now finds nothing, because upstream passes another argument to the define
+// that our line is in, or because a define that our line calls wants another.
+func (n *names) checkArguments() {
+	excused := sync.OnceValue(func() map[use]bool {
+		uses := map[use]bool{}
+		for _, c := range []*bump.Chart{n.old, n.New} {
+			for _, read := range c.Reads() {
+				// What upstream's own callers leave out, or what it tests before use, is optional.
+				if findsNothing(c, read) || c == n.New && isTested(read) {
+					uses[useOf(read)] = true
+				}
+			}
+		}
+		return uses
+	})
+	reported := map[*template.Place]bool{} // by the call
+	for _, read := range n.now.Reads() {
+		if read.Caller == nil || reported[read.Caller] || !findsNothing(n.now, read) {
+			continue
+		}
+		for place := &read.Place; place != nil; place = place.Caller {
+			at, isOurs := n.ours(*place)
+			if !isOurs || excused()[useOf(read)] {
+				continue
+			}
+			message := fmt.Sprintf("the patch calls the define %s, which now reads %s and finds nothing in our argument",
+				read.Before.Define, read.Written)
+			fix := "pass what upstream's own calls pass"
+			if place == &read.Place {
+				message = fmt.Sprintf("the patch reads %s in the define %s, which upstream's call at %s:%d does not pass",
+					read.Written, read.Before.Define, read.Caller.File, read.Caller.Line)
+				fix = "read it from what that call passes, or change the call"
+			}
+			reported[read.Caller] = true
+			n.warn(at, "changed-argument", message, fix)
+			break
+		}
+	}
+}
+
+// findsNothing reports whether a read asks the argument of a define for a field that it does not have.
+func findsNothing(c *bump.Chart, read template.Read) bool {
+	value := read.Value
+	if value.Kind != template.Dot || len(value.Fields) == 0 {
+		return value.Kind == template.Missing
+	}
+	keys, isValue := value.Values()
+	if !isValue {
+		return !template.IsBuiltIn(value.Fields[0])
+	}
+	if slices.Equal(value.Fields, read.Written.Fields) || slices.Contains(keys, template.AnyItem) {
+		return false
+	}
+	_, isDeclared := c.Value(keys)
+	return !isDeclared && !isGlobal(keys)
+}
+
+// isGlobal reports whether keys lead into the values that a parent chart sets.
+func isGlobal(keys []string) bool { return len(keys) > 0 && keys[0] == "global" }
+
+func isTested(read template.Read) bool {
+	return read.Keyword != "" || strings.Contains(read.Body, "default ") || strings.Contains(read.Body, "coalesce ")
+}
+
+// checkReplacedKeys warns where upstream's new line reads, without spelling out its path, a key of which the
+// patches replace every use. Package rewrite finds the lines that spell it out.
+func (n *names) checkReplacedKeys() {
+	type usage struct {
+		isKept    bool   // a line of upstream's still reads it
+		patchLine string // a line that read it, and that the patches change
+	}
+	usages := sync.OnceValue(func() map[string]usage {
+		all, replaced := map[string]usage{}, addedLines(n.old.Files, n.Old.Files)
+		for _, read := range n.Old.Reads() {
+			text, isReplaced := replaced[site{read.File, read.Line}]
+			isKept := !isReplaced || !has(n.old.Files, read.File)
+			key := read.Value.String()
+			all[key] = usage{all[key].isKept || isKept, "-" + text}
+		}
+		for _, read := range n.old.Reads() {
+			if _, isOurs := n.oldLines[site{read.File, read.Line}]; isOurs {
+				key := read.Value.String()
+				if u, known := all[key]; known && strings.Contains(u.patchLine, read.Body) {
+					all[key] = usage{isKept: true} // the patch changes something else in that line
+				}
+			}
+		}
+		return all
+	})
+	for _, read := range n.now.Reads() {
+		keys, _ := read.Value.Values()
+		at := site{read.File, read.Line}
+		if _, isOurs := n.ours(read.Place); isOurs || len(keys) == 0 || n.warned[at] ||
+			strings.Contains(read.Body, read.Value.String()) || !strings.Contains(n.AddedText(), read.Body) {
+			continue
+		}
+		if u, known := usages()[read.Value.String()]; known && !u.isKept {
+			n.warned[at] = true
+			n.warnings = append(n.warnings, Warning{
+				Path: at.path, Line: at.line, Rule: "rewrite", PatchLine: u.patchLine,
+				Message: fmt.Sprintf("upstream has a new use of %s, as `%s`, and the patch changes every other one",
+					read.Value, read.Written),
+				Fix:    "if the patch should cover it, edit the line and capture it",
+				Detail: diff.Show(nil, diff.Split(n.now.Files[at.path].Data)[at.line-1:at.line]),
+			})
+		}
+	}
 }

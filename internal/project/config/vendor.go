@@ -14,21 +14,22 @@ import (
 // Vendor is one upstream tree.
 type Vendor struct {
 	Line      int
-	Name      string    `yaml:"name" required:"true" doc:"What commands call this entry."`
-	Source    string    `yaml:"source" required:"true" doc:"An archive URL or path, a folder, a Helm repository, oci://… or git+https://…; {version} is filled in."`
-	Version   string    `yaml:"version" required:"true" doc:"The exact version."`
-	Path      string    `yaml:"path" required:"true" doc:"Folder that the patched tree is kept in."`
-	Chart     string    `yaml:"chart" doc:"The chart's name in a Helm repository; the default is name."`
-	Ref       string    `yaml:"ref" doc:"Tag or commit of a git source, such as v{version}."`
-	Versions  string    `yaml:"versions" doc:"Git repository whose tags list the versions of an archive URL."`
-	PlainHTTP bool      `yaml:"plainHTTP" doc:"Speak to an OCI registry without TLS; one on this machine needs no setting."`
-	Patches   string    `yaml:"patches" doc:"Folder of patches; the default is patches/NAME."`
-	Exclude   []string  `yaml:"exclude" doc:"Gitignore patterns that are removed before patching."`
-	Own       []string  `yaml:"own" doc:"Gitignore patterns of the project's own files in the tree; they are in no patch, and survive a bump."`
-	Strip     *int      `yaml:"strip" doc:"Leading path segments to remove from the patches' file names, as in patch -p; the default is 1."`
-	Stamp     string    `yaml:"stamp" doc:"File in the tree that holds the version."`
-	Extend    *bool     `yaml:"extend" doc:"False reports a patch's gaps without closing them."`
-	Rewrites  []Rewrite `yaml:"rewrites" doc:"Substitutions that a patch makes everywhere; verify enforces them."`
+	Name      string     `yaml:"name" required:"true" doc:"What commands call this entry."`
+	Source    string     `yaml:"source" required:"true" doc:"An archive URL or path, a folder, a Helm repository, oci://… or git+https://…; {version} is filled in."`
+	Version   string     `yaml:"version" required:"true" doc:"The exact version."`
+	Path      string     `yaml:"path" required:"true" doc:"Folder that the patched tree is kept in."`
+	Chart     string     `yaml:"chart" doc:"The chart's name in a Helm repository; the default is name."`
+	Ref       string     `yaml:"ref" doc:"Tag or commit of a git source, such as v{version}."`
+	Versions  string     `yaml:"versions" doc:"Git repository whose tags list the versions of an archive URL."`
+	PlainHTTP bool       `yaml:"plainHTTP" doc:"Speak to an OCI registry without TLS; one on this machine needs no setting."`
+	Patches   string     `yaml:"patches" doc:"Folder of patches; the default is patches/NAME."`
+	Exclude   []string   `yaml:"exclude" doc:"Gitignore patterns that are removed before patching."`
+	Own       []string   `yaml:"own" doc:"Gitignore patterns of the project's own files in the tree; they are in no patch, and survive a bump."`
+	Strip     *int       `yaml:"strip" doc:"Leading path segments to remove from the patches' file names, as in patch -p; the default is 1."`
+	Stamp     string     `yaml:"stamp" doc:"File in the tree that holds the version."`
+	Extend    *bool      `yaml:"extend" doc:"False reports a patch's gaps without closing them."`
+	Rewrites  []Rewrite  `yaml:"rewrites" doc:"Substitutions that a patch makes everywhere; verify enforces them."`
+	Resolve   []Decision `yaml:"resolve" doc:"Standing decisions for conflicts and stale versions; the first that fits wins."`
 }
 
 // Rewrite is a substitution that a patch is stated to make at every site.
@@ -84,5 +85,5 @@ func (v *Vendor) complete() error {
 			r.Patch += ".patch"
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, v.completeDecisions())...)
 }

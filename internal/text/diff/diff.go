@@ -32,6 +32,38 @@ func Lines(a, b []string) []Edit {
 	return slide(a, b, d.edits)
 }
 
+// Added returns the lines that b has more often than a, by their index in b. It aligns nothing, so it is
+// quick, and leaves out lines that only moved.
+func Added(a, b []string) (added []int) {
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	left := make(map[string]int, len(a)-same)
+	for _, line := range a[same:] {
+		left[line]++
+	}
+	for i := same; i < len(b); i++ {
+		if left[b[i]]--; left[b[i]] < 0 {
+			added = append(added, i)
+		}
+	}
+	return added
+}
+
+// Follow returns where line i of a is once edits are made, and false if they change it.
+func Follow(edits []Edit, i int) (int, bool) {
+	n := sort.Search(len(edits), func(k int) bool { return edits[k].A0 > i })
+	if n == 0 {
+		return i, true
+	}
+	e := edits[n-1]
+	return max(i+e.B1-e.A1, e.B0), i >= e.A1
+}
+
 // maxDepth bounds the passes over one line, each of which can uncover new anchors.
 const maxDepth = 8
 

@@ -1,4 +1,4 @@
-package patch
+package rebase
 
 import (
 	"fmt"
@@ -14,34 +14,37 @@ import (
 // guardDefines stops where the patch adds a define that upstream now has in
 // another file. Helm would use one of the two and say nothing.
 func (r *rebase) guardDefines() {
-	theirs := map[string]string{}
-	for _, name := range tree.Changed(r.base, r.upstream) {
-		for _, define := range newDefines(r.base, r.upstream, name) {
-			theirs[define] = name
+	for _, name := range tree.Changed(r.upstream, r.New) {
+		if outline.KindOf(name) != outline.Template || r.Marked[name] != nil {
+			continue
 		}
-	}
-	if len(theirs) == 0 {
-		return
-	}
-	for _, name := range tree.Changed(r.upstream, r.Tree) {
-		for _, define := range newDefines(r.upstream, r.Tree, name) {
-			if other := theirs[define]; other != "" && r.Marked[name] == nil && slices.Contains(template.DefineNames(r.Tree[other].Data), define) {
+		old := template.DefineNames(r.upstream[name].Data)
+		for _, define := range template.DefineNames(r.New[name].Data) {
+			if other := r.newDefinedIn(define); other != "" && !slices.Contains(old, define) && r.Marked[name] == nil {
 				r.markDefine(name, define, other)
 			}
 		}
 	}
 }
 
-func newDefines(from, to tree.Tree, name string) []string {
-	if outline.KindOf(name) != outline.Template {
-		return nil
+// newDefinedIn returns the file in which upstream has added a define, unless the patches take it out again.
+func (r *rebase) newDefinedIn(define string) string {
+	name := r.bump.New.Defines()[define]
+	if name == "" || name == r.bump.Old.Defines()[define] {
+		return ""
 	}
-	old := template.DefineNames(from[name].Data)
-	return slices.DeleteFunc(template.DefineNames(to[name].Data), func(define string) bool { return slices.Contains(old, define) })
+	merged := r.wholeUpstream
+	if slices.Contains(r.Paths, name) {
+		merged = r.New
+	}
+	if !slices.Contains(template.DefineNames(merged[name].Data), define) {
+		return ""
+	}
+	return name
 }
 
 func (r *rebase) markDefine(name, define, other string) {
-	file := r.Tree[name]
+	file := r.New[name]
 	f := outline.New(outline.Template, shown(&file))
 	from := slices.IndexFunc(f.Lines, func(l outline.Line) bool { return l.Define == define })
 	if from < 0 {

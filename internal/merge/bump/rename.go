@@ -1,7 +1,8 @@
-package patch
+package bump
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -14,29 +15,42 @@ const (
 	minLikeness = 0.5
 	// minLead is how much more alike a pair must be than any rival pair.
 	minLead = 0.1
+	// maxHolders is how many files one line nominates as a match. A line that more files have, such as
+	// "metadata:", would make each file a candidate for every other.
+	maxHolders = 32
 )
 
-// renames returns the new path of each file that from has and to holds under
+// Renames returns the new path of each file that from has and to holds under
 // another name. Two files are paired only where each is clearly the other's best
 // match, since the templates of a chart resemble each other.
-func renames(from, to tree.Tree) map[string]string {
+func Renames(from, to tree.Tree) map[string]string {
 	found := map[string]string{}
 	gone := fingerprints(from, to)
 	if len(gone) == 0 {
 		return found
 	}
-	added := fingerprints(to, from)
+	goneIndex, addedIndex := indexOf(gone), indexOf(fingerprints(to, from))
 	for _, old := range gone {
-		if match := old.closest(added); match != nil && match.closest(gone) == old {
+		if match := old.closest(addedIndex); match != nil && match.closest(goneIndex) == old {
 			found[old.path] = match.path
 		}
 	}
 	return found
 }
 
-func has(t tree.Tree, name string) bool {
-	_, ok := t[name]
-	return ok
+// index finds files by their base name and by their lines.
+type index map[string][]*fingerprint
+
+func indexOf(prints []*fingerprint) index {
+	all := index{}
+	for _, f := range prints {
+		for _, key := range append(slices.Collect(maps.Keys(f.lines)), path.Base(f.path)) {
+			if len(all[key]) < maxHolders {
+				all[key] = append(all[key], f)
+			}
+		}
+	}
+	return all
 }
 
 // fingerprint is the bytes that a file has in each distinct line, indentation aside.
@@ -50,7 +64,7 @@ type fingerprint struct {
 func fingerprints(t, other tree.Tree) []*fingerprint {
 	var prints []*fingerprint
 	for _, name := range t.Paths() {
-		if has(other, name) {
+		if _, kept := other[name]; kept {
 			continue
 		}
 		f := &fingerprint{path: name, lines: map[string]int{}}
@@ -73,12 +87,19 @@ func (f *fingerprint) likeness(other *fingerprint) float64 {
 	return float64(shared) / float64(max(f.size, other.size, 1))
 }
 
-// closest returns the candidate that is clearly most like f, or nil. The same
+// closest returns the other file that is clearly most like f, or nil. The same
 // content or the same base name breaks a near tie.
-func (f *fingerprint) closest(candidates []*fingerprint) *fingerprint {
+func (f *fingerprint) closest(others index) *fingerprint {
 	score := map[*fingerprint]float64{}
+	candidates := slices.Clone(others[path.Base(f.path)])
+	for line := range f.lines {
+		candidates = append(candidates, others[line]...)
+	}
 	var alike []*fingerprint
 	for _, c := range candidates {
+		if _, scored := score[c]; scored {
+			continue
+		}
 		if score[c] = f.likeness(c); score[c] < minLikeness {
 			continue
 		}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/workflow"
+)
+
+func (a *app) fix() *cobra.Command {
+	var opts workflow.FixOptions
+	c := &cobra.Command{
+		Use:   "fix [NAME]",
+		Short: "Make the edits that the last bump suggested, and capture them",
+		Long: `Fix makes the edits that the patch-gap warnings of the last bump show, and captures each into
+its patch. It takes all of them, those of the vendor entry NAME, or those that --only picks.`,
+		Example: `  chartkit fix
+  chartkit fix kueue --dry-run
+  chartkit fix --only chart/charts/kueue/values.yaml:41`,
+		Args:              takes(0, 1),
+		ValidArgsFunction: a.completes(1, (*config.Config).VendorNames),
+	}
+	c.Flags().StringArrayVar(&opts.Only, "only", nil, "make only the edits at `FILE[:LINE]`, as the bump printed it")
+	c.Flags().BoolVar(&opts.DryRun, "dry-run", false, "list the edits, and write nothing")
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		if len(args) > 0 {
+			opts.Name = args[0]
+		}
+		return workflow.Fix(ctx, env, opts)
+	})
+}

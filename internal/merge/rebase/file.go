@@ -1,0 +1,172 @@
+package rebase
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/merge"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
+	"github.com/chartkit/chartkit/internal/text/diff"
+	"github.com/chartkit/chartkit/internal/text/textfile"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+const fixRemoved = "if the feature is still needed, add it back and capture it"
+
+// file is the three forms of one file, nil where a side has none, and its path in the result.
+type file struct {
+	path               string
+	base, ours, theirs *tree.File
+}
+
+// mergeFile merges the file that base calls name, or that the patch adds under it.
+func (r *rebase) mergeFile(name string) {
+	ourPath, theirPath := cmp.Or(r.ourMoves[name], name), r.theirPath(name)
+	f := file{
+		path: cmp.Or(r.ourMoves[name], theirPath),
+		base: unidiff.Lookup(r.base, name), ours: unidiff.Lookup(r.Old, ourPath),
+		theirs: unidiff.Lookup(r.upstream, theirPath),
+	}
+	switch {
+	case f.path != theirPath && has(r.upstream, f.path):
+		f.theirs = unidiff.Lookup(r.upstream, f.path)
+		r.stop(f, "both-add", "the patch renames "+name+" to a path that upstream now has too", merge.Neither)
+		return
+	case theirPath != name && has(r.Old, theirPath) && ourPath != theirPath:
+		f.path = name
+		r.stop(f, "both-add", "upstream renamed this file to "+theirPath+", which the patch adds too", merge.Neither)
+		return
+	case theirPath != name && ourPath != theirPath:
+		message := "followed " + name + ", which upstream renamed to " + theirPath
+		r.note(Note{Kind: Resolved, Path: f.path, Rule: "renamed", Message: message})
+	}
+	delete(r.New, theirPath)
+	switch {
+	case sameFile(f.ours, f.theirs) && (f.path == theirPath || f.ours == nil):
+		r.put(f.path, f.theirs)
+		r.note(Note{Kind: Absorbed, Path: f.path, Rule: "absorbed", Message: "upstream now has this change"})
+	case sameFile(f.base, f.theirs):
+		r.put(f.path, f.ours)
+	case f.base == nil:
+		r.decideOrStop(f, "both-add", "upstream now has a file at the path that the patch adds", merge.Ours)
+	case f.ours == nil:
+		r.decideOrStop(f, "we-deleted-file", "upstream changed the file that the patch deletes", merge.Ours)
+	case f.theirs == nil && r.wentWithItsFeature(name, f):
+		detail := diff.Show(diff.Split(f.base.Data), diff.Split(f.ours.Data))
+		r.note(Note{
+			Kind: Gap, Path: f.path, Rule: merge.RemovedRule, Message: merge.RemovedMessage, Fix: fixRemoved, Detail: detail,
+		})
+	case f.theirs == nil:
+		r.decideOrStop(f, "upstream-deleted-file", "upstream deleted the file that the patch changes", merge.Theirs)
+	case f.isBinaryConflict():
+		r.decideOrStop(f, "binary", "both sides changed this binary file", merge.Ours)
+	default:
+		r.mergeText(f)
+	}
+}
+
+func sameFile(a, b *tree.File) bool {
+	return a == b || a != nil && b != nil && a.Executable == b.Executable && bytes.Equal(a.Data, b.Data)
+}
+
+func (f file) isBinaryConflict() bool {
+	base, ours, theirs := f.base.Data, f.ours.Data, f.theirs.Data
+	return slices.ContainsFunc([][]byte{base, ours, theirs}, unidiff.IsBinary) &&
+		!bytes.Equal(base, ours) && !bytes.Equal(base, theirs)
+}
+
+// wentWithItsFeature reports whether upstream removed all that a template was for, and our edits are part of that.
+func (r *rebase) wentWithItsFeature(name string, f file) bool {
+	return f.path == name && len(r.decisions(name).ForFile()) == 0 && r.bump.RemovedFile(name) &&
+		outline.IsOneBlock(outline.Of(name, f.ours.Data).Lines)
+}
+
+func (r *rebase) put(name string, f *tree.File) {
+	if f != nil {
+		r.New[name] = *f
+	}
+}
+
+// mergeText merges a file that all three sides have.
+func (r *rebase) mergeText(f file) {
+	merged := merge.File(f.base.Data, f.ours.Data, f.theirs.Data, merge.Options{
+		Kind: outline.KindOf(f.path), Prefer: r.opts.Prefer, Labels: r.labels, Decisions: r.decisions(f.path),
+		Removed: func(d merge.Deletion) bool { return r.bump.RemovedLines(f.path, d) },
+	})
+	executable := f.theirs.Executable
+	if f.ours.Executable != f.base.Executable {
+		executable = f.ours.Executable
+	}
+	r.New[f.path] = tree.File{Data: merged.Data, Executable: executable}
+	if merged.Marked != nil {
+		r.Marked[f.path] = merged.Marked
+	}
+	kinds := map[merge.Outcome]Kind{
+		merge.Resolved: Resolved, merge.Absorbed: Absorbed, merge.Warned: Gap, merge.Conflict: Conflict,
+	}
+	for _, n := range merged.Notes {
+		r.note(Note{
+			Kind: kinds[n.Outcome], Path: f.path, Line: n.Line, Rule: n.Rule, Message: n.Message, Fix: fixOf(n),
+			Detail: n.Detail, Decision: n.Decision,
+		})
+	}
+}
+
+func fixOf(n merge.Note) string {
+	switch {
+	case n.Outcome == merge.Conflict && (n.Rule == "scalar" || n.Rule == "version"):
+		return "keep one value and remove the markers, or bump with --prefer ours or --prefer upstream"
+	case n.Outcome == merge.Conflict:
+		return "write the lines as they should be, and remove the markers"
+	case n.Outcome != merge.Warned:
+		return ""
+	case n.Rule == "version":
+		return "check that this version exists; if not, edit the line and capture it"
+	case n.Rule == merge.RemovedRule:
+		return fixRemoved
+	}
+	return "make the edits that are still needed, and capture them"
+}
+
+// decideOrStop takes the whole file from one side if a decision says which, and else stops.
+func (r *rebase) decideOrStop(f file, cause, message string, likely merge.Side) {
+	for _, take := range r.decisions(f.path).ForFile() {
+		if kept, ok := map[merge.Side]*tree.File{merge.Ours: f.ours, merge.Theirs: f.theirs}[take]; ok {
+			r.put(f.path, kept)
+			message += "; " + merge.DecisionMessage(take, "side")
+			r.note(Note{Kind: Resolved, Path: f.path, Rule: merge.DecidedRule, Message: message})
+			return
+		}
+	}
+	r.stop(f, cause, message, likely)
+}
+
+// stop makes one conflict of a whole file. Likely is the side that a decision would most likely take.
+func (r *rebase) stop(f file, cause, message string, likely merge.Side) {
+	r.put(f.path, f.ours)
+	marked := r.labels.Mark(shown(f.base), shown(f.ours), shown(f.theirs), "\n")
+	r.Marked[f.path] = []byte(strings.Join(marked, ""))
+	r.note(Note{
+		Kind: Conflict, Path: f.path, Line: 1, Rule: cause, Message: message, Decision: merge.Decision{Take: likely},
+		Fix: "write the file as it should be, without the markers, or delete it",
+	})
+}
+
+// shown returns the lines that stand for f between markers.
+func shown(f *tree.File) []string {
+	switch {
+	case f == nil || len(f.Data) == 0:
+		return nil
+	case unidiff.IsBinary(f.Data):
+		return []string{fmt.Sprintf("(binary file, %d bytes)\n", len(f.Data))}
+	}
+	lines := diff.Split(f.Data)
+	if last := &lines[len(lines)-1]; !strings.HasSuffix(*last, "\n") {
+		*last += textfile.Newline(f.Data)
+	}
+	return lines
+}

@@ -1,0 +1,149 @@
+// Package rebase carries the patches of a chart from one version of its upstream to the next.
+//
+// For each patch it repeats the patch's rewrites in upstream's new lines, merges the files that the patch
+// changes, and looks for lines that upstream has left behind.
+//
+// Invariants:
+//   - Nothing here changes its arguments.
+//   - What is resolved beyond a three-way merge has a [Note]. The rest is a conflict, with markers.
+//   - A patch costs nothing for the files that do not concern it, unless upstream adds a site of its rewrites.
+package rebase
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/merge"
+	"github.com/chartkit/chartkit/internal/merge/bump"
+	"github.com/chartkit/chartkit/internal/merge/rewrite"
+	"github.com/chartkit/chartkit/internal/merge/subset"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+// Patch is what a rebase needs of a patch.
+type Patch interface {
+	Name() string
+	// Inputs returns the paths that it reads or writes.
+	Inputs() []string
+	Apply(tree.Tree) (tree.Tree, error)
+}
+
+// Options steer the rebase of one patch. The zero value is usable.
+type Options struct {
+	// OldVersion and NewVersion are upstream's.
+	OldVersion, NewVersion string
+	// Prefer resolves a scalar or a version that both sides changed.
+	Prefer merge.Side
+	// NoExtend reports upstream's new sites of a rewrite as gaps, and leaves them alone.
+	NoExtend bool
+	// Rewrites are stated for this patch, and need no evidence.
+	Rewrites []*rewrite.Rule
+	// Decisions returns the user's standing decisions for a file. It may be nil.
+	Decisions func(path string) merge.Decisions
+}
+
+// Result is a patch carried to a new upstream. Its trees hold only the files at Paths.
+type Result struct {
+	// Paths are all that the patch concerns, in either version.
+	Paths []string
+	// Old is the old upstream with the patch, and New the new one. New has our side of each conflict,
+	// so that later patches can be tried.
+	Old, New tree.Tree
+	// Marked holds each conflicted file with diff3 markers, whatever the kind of conflict.
+	Marked map[string][]byte
+	Notes  []Note
+}
+
+// Rebaser rebases the patches of one bump, and keeps what they all need to know of it.
+// It is not safe for concurrent use.
+type Rebaser struct {
+	bump     *bump.Bump
+	rewriter *rewrite.Rewriter
+}
+
+// New returns a rebaser from one upstream to another.
+func New(old, now tree.Tree) *Rebaser {
+	b := bump.New(old, now)
+	return &Rebaser{bump: b, rewriter: rewrite.NewRewriter(b.AddedText)}
+}
+
+// rebase is the state of one call of [Rebaser.Rebase].
+type rebase struct {
+	*Rebaser
+	Result
+	opts   Options
+	labels merge.Labels
+	// wholeBase and wholeUpstream are read only. Base and upstream hold their files at Paths, as rewritten.
+	wholeBase, wholeUpstream tree.Tree
+	base, upstream           tree.Tree
+	// ourMoves gives the new path of each file that the patch renames.
+	ourMoves map[string]string
+}
+
+// Rebase carries p from base, where it applies, to upstream. These are the old and the new upstream, each with
+// the earlier patches. A conflict is not an error: it is in the result.
+func (b *Rebaser) Rebase(p Patch, base, upstream tree.Tree, opts Options) (*Result, error) {
+	r := &rebase{
+		Rebaser: b, Result: Result{Paths: p.Inputs(), Marked: map[string][]byte{}},
+		opts: opts, wholeBase: base, wholeUpstream: upstream, base: subset.Of(base, p.Inputs()),
+		labels: merge.Labels{
+			Ours:   cmp.Or(p.Name(), "ours"),
+			Base:   "upstream " + cmp.Or(opts.OldVersion, "before"),
+			Theirs: "upstream " + cmp.Or(opts.NewVersion, "now"),
+		},
+	}
+	var err error
+	if r.Old, err = p.Apply(r.base); err != nil {
+		_, explained := p.Apply(base) // the whole tree may show the cause
+		return nil, cmp.Or(explained, err)
+	}
+	r.ourMoves = bump.Renames(r.base, r.Old)
+	for name := range r.base {
+		r.Paths = append(r.Paths, r.theirPath(name))
+	}
+	r.upstream = subset.Of(upstream, r.Paths)
+	rewrites := r.rewrite()
+	slices.Sort(r.Paths)
+	r.Paths, r.New = slices.Compact(r.Paths), maps.Clone(r.upstream)
+
+	isTarget := map[string]bool{}
+	for _, target := range r.ourMoves {
+		isTarget[target] = true
+	}
+	for _, name := range unidiff.Changed(r.base, r.Old) {
+		if !isTarget[name] {
+			r.mergeFile(name)
+		}
+	}
+	r.guardDefines()
+	r.noteRewrites(rewrites)
+	r.noteStaleLines()
+	return &r.Result, nil
+}
+
+// theirPath returns the path that a file of the base has in the new upstream.
+func (r *rebase) theirPath(name string) string {
+	if has(r.wholeUpstream, name) || !has(r.wholeBase, name) {
+		return name
+	}
+	if renamed := r.bump.Renames()[name]; has(r.wholeUpstream, renamed) && !has(r.wholeBase, renamed) {
+		return renamed
+	}
+	return name
+}
+
+func (r *rebase) decisions(path string) merge.Decisions {
+	if r.opts.Decisions == nil {
+		return nil
+	}
+	return r.opts.Decisions(path)
+}
+
+func (r *rebase) note(n Note) { r.Notes = append(r.Notes, n) }
+
+func has(t tree.Tree, name string) bool {
+	_, ok := t[name]
+	return ok
+}

@@ -1,0 +1,90 @@
+package rewrite
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/chart/template"
+)
+
+// traits returns what makes lines alike though no rule matches both: the values that they read,
+// the defines that they call, in quotes, and a key whose value is computed, with its colon.
+func traits(l outline.Line) map[string]bool {
+	if l.Comment || !strings.Contains(l.Text, "{{") && !strings.Contains(l.Text, ".Values") {
+		return nil
+	}
+	found := map[string]bool{}
+	for _, path := range valuesPath.FindAllString(l.Text, -1) {
+		found[path] = true
+	}
+	for _, name := range template.Calls(l.Actions) {
+		found[strconv.Quote(name)] = true
+	}
+	if l.Key != "" && strings.Contains(l.Value, "{{") {
+		found[l.Key+":"] = true
+	}
+	return found
+}
+
+func isCall(trait string) bool { return strings.HasPrefix(trait, `"`) }
+
+// habits knows the traits of which a patch leaves no line alone.
+type habits struct {
+	changed map[string]int  // how many lines with the trait the patch changes
+	checked map[string]bool // the trait was looked for in the other lines
+}
+
+func newHabits(patched []*source) *habits {
+	h := &habits{map[string]int{}, map[string]bool{}}
+	for _, t := range patched {
+		for _, e := range t.ourEdits() {
+			if len(t.Ours) == 0 || e.Paired && squeeze(t.base().Raw[e.A0]) == squeeze(t.ours().Raw[e.B0]) {
+				continue
+			}
+			kept := strings.Join(t.ours().Raw[e.B0:e.B1], "")
+			for _, l := range t.base().Lines[e.A0:e.A1] {
+				for trait := range traits(l) {
+					// A call counts only where the patch puts something else in its place.
+					if !isCall(trait) || kept != "" && !strings.Contains(kept, trait) {
+						h.changed[trait]++
+					}
+				}
+			}
+		}
+	}
+	for trait, n := range h.changed {
+		// One line says little about a key, which many objects have.
+		if n < 2 && strings.HasSuffix(trait, ":") {
+			delete(h.changed, trait)
+		}
+	}
+	return h
+}
+
+// any reports whether a trait of the changed lines matches.
+func (h *habits) any(match func(trait string) bool) bool {
+	for trait := range h.changed {
+		if match(trait) {
+			return true
+		}
+	}
+	return false
+}
+
+// count returns how many lines of the old templates have the trait, or 0 unless the patch changes them all.
+func (h *habits) count(trait string, templates []*source) int {
+	isSparedIn := func(t *source) bool {
+		return slices.ContainsFunc(t.linesWith(trait), func(i int) bool {
+			ours, _ := t.ourLine(i)
+			l := t.base().Lines[i]
+			return (strings.TrimSpace(ours) == l.Text || isCall(trait) && strings.Contains(ours, trait)) && traits(l)[trait]
+		})
+	}
+	if h.changed[trait] > 0 && !h.checked[trait] && slices.ContainsFunc(templates, isSparedIn) {
+		delete(h.changed, trait)
+	}
+	h.checked[trait] = true
+	return h.changed[trait]
+}

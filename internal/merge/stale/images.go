@@ -1,0 +1,131 @@
+package stale
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/merge"
+	"github.com/chartkit/chartkit/internal/text/diff"
+)
+
+var (
+	imageKey  = regexp.MustCompile(`^(?:image|repository|\w+Image|\w+Repository)$`)
+	imageName = regexp.MustCompile(`^([a-z0-9][\w.-]*(?::\d+/[\w.-]+)?(?:/[\w.-]+)*)(?::\w[\w.-]*)?(?:@\w+:\w+)?$`)
+)
+
+// image is where a values file names an image.
+type image struct {
+	key string
+	// name is the value without its tag, and registry the value of the key of that name beside it.
+	name, registry     string
+	line, registryLine int
+}
+
+func (i image) String() string { return path.Join(i.registry, i.name) }
+
+// images returns the images of a values file, in order.
+func images(f *outline.File) (all []image) {
+	for i, l := range f.Lines {
+		if !imageKey.MatchString(l.Key) {
+			continue
+		}
+		m := imageName.FindStringSubmatch(l.Scalar())
+		if m == nil || m[1] == "true" || m[1] == "false" {
+			continue
+		}
+		found := image{key: f.Keys(i).String(), name: m[1], line: i, registryLine: f.Sibling(i, "registry")}
+		if found.registryLine >= 0 {
+			found.registry = f.Lines[found.registryLine].Scalar()
+		}
+		all = append(all, found)
+	}
+	return all
+}
+
+// relocation is an image before and after the patch.
+type relocation struct{ from, to image }
+
+// newImages warns of upstream's new images in a values file where the patch takes all the others from elsewhere.
+func newImages(f patched, base, ours *outline.File) (warnings []Warning) {
+	old, now := map[string]image{}, map[string]image{}
+	for _, i := range images(ours) {
+		now[i.key] = i
+	}
+	var moved []relocation
+	var left []image
+	for _, from := range images(base) {
+		old[from.key] = from
+		if to, kept := now[from.key]; kept && to.String() != from.String() {
+			moved = append(moved, relocation{from, to})
+		} else if kept {
+			left = append(left, from)
+		}
+	}
+	// One image that the patch replaces with another says nothing of the next one.
+	if len(moved) == 0 || len(moved) == 1 && !merge.IsMirror(moved[0].to.name, moved[0].from.name) {
+		return nil
+	}
+	mirror, _, _ := strings.Cut(moved[0].to.String(), "/")
+	isElsewhere := func(i image) bool { return !strings.HasPrefix(i.String(), mirror+"/") }
+	if slices.ContainsFunc(left, isElsewhere) || slices.ContainsFunc(moved, func(m relocation) bool { return isElsewhere(m.to) }) {
+		return nil
+	}
+	for _, i := range images(f.File) {
+		_, wasUpstreams := old[i.key]
+		_, wasOurs := now[i.key]
+		if wasUpstreams || wasOurs || !isElsewhere(i) {
+			continue
+		}
+		w := Warning{
+			Line: i.line + 1, Rule: "new-image", Detail: diff.Show(nil, f.Raw[i.line:i.line+1]),
+			Message: fmt.Sprintf("upstream has a new image %s in %s, and the patch takes every other one from %s",
+				i, i.key, mirror),
+			Fix: "if it should come from there too, mirror it, edit the line and capture it",
+		}
+		if edit := f.relocate(i, moved); edit != nil {
+			w.Suggestions, w.Detail = []merge.Suggestion{*edit}, edit.String()
+		}
+		warnings = append(warnings, w)
+	}
+	return warnings
+}
+
+// relocate returns the edit that does to i what the patch does to all the moved images, or nil if they have
+// nothing in common. The patch may set the registry key, or put one prefix before the name or its last parts.
+func (f patched) relocate(i image, moved []relocation) *merge.Suggestion {
+	every := func(holds func(from, to image) bool) bool {
+		return !slices.ContainsFunc(moved, func(m relocation) bool { return !holds(m.from, m.to) })
+	}
+	replace := func(line int, old, now string) *merge.Suggestion {
+		key, value, _ := strings.Cut(f.Raw[line], ":")
+		return f.edit(line, key+":"+strings.Replace(value, old, now, 1))
+	}
+	first := moved[0]
+	setsRegistry := func(from, to image) bool { return to.name == from.name && to.registry == first.to.registry }
+	if i.registry != "" && every(setsRegistry) {
+		return replace(i.registryLine, i.registry, first.to.registry)
+	}
+	for _, part := range []func(string) string{path.Clean, withoutHost, path.Base} {
+		prefix, _ := strings.CutSuffix(first.to.name, part(first.from.name))
+		addsPrefix := func(from, to image) bool {
+			return to.name == prefix+part(from.name) && from.registry == i.registry && to.registry == i.registry
+		}
+		// A prefix such as mirror/acme- stands for the part of the name that it replaces.
+		dropped := func(name string) string { return strings.TrimSuffix(name, part(name)) }
+		if every(addsPrefix) && (strings.HasSuffix(prefix, "/") || dropped(i.name) == dropped(first.from.name)) {
+			return replace(i.line, i.name, prefix+part(i.name))
+		}
+	}
+	return nil
+}
+
+func withoutHost(name string) string {
+	if host, rest, ok := strings.Cut(name, "/"); ok && strings.ContainsAny(host, ".:") {
+		return rest
+	}
+	return name
+}

@@ -1,0 +1,60 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/chartkit/chartkit/internal/merge"
+	"github.com/chartkit/chartkit/internal/merge/rebase"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/vendored"
+	"github.com/chartkit/chartkit/internal/vendored/carry"
+)
+
+// findings returns the notes of the merge.
+func (m *move) findings() []finding.Finding {
+	found := slices.Clone(m.ownFiles)
+	for _, o := range m.carried.Outcomes {
+		for _, note := range o.Notes {
+			found = append(found, m.finding(o, note))
+		}
+	}
+	return found
+}
+
+// finding returns one note on a patch, with the commands and the settings that deal with it.
+func (m *move) finding(o carry.Outcome, note rebase.Note) finding.Finding {
+	checks := map[rebase.Kind]string{
+		rebase.Conflict: finding.PatchConflict, rebase.Gap: finding.PatchGap, rebase.Extended: finding.PatchExtended,
+		rebase.Resolved: finding.PatchResolved, rebase.Absorbed: finding.PatchAbsorbed,
+	}
+	f := finding.Finding{
+		Check: checks[note.Kind], File: path.Join(m.entry.Path, note.Path), Line: note.Line, Subject: o.Name,
+		Rule: note.Rule, Message: o.Name + ": " + note.Message, Detail: note.Detail,
+	}
+	recapture := fmt.Sprintf("`chartkit capture %s --patch %s`", m.Name, vendored.Topic(o.Name))
+	switch {
+	case note.Kind == rebase.Conflict && o.Waiting[note.Path]:
+		f.Fix = "resolve the earlier patch's conflict in this file first; `chartkit bump --continue` then marks this one"
+	case note.Kind == rebase.Conflict:
+		place := finding.Place(path.Join(m.workDir(), note.Path), note.Line)
+		f.Fix = "in " + place + ", " + cmp.Or(note.Fix, "resolve the markers")
+	case note.Suggestions != nil:
+		f.Fix = "if the edit is right, run " + fixCommand(finding.Place(f.File, f.Line))
+	case note.Kind == rebase.Gap:
+		f.Fix = cmp.Or(note.Fix, "make the edit if it is needed, and capture it") + " with " + recapture
+	default:
+		f.Fix = "none is needed; to change it, edit the file and run " + recapture
+	}
+	if d := note.Decision; d.Take != merge.Neither {
+		choice := map[merge.Side]string{
+			merge.Ours: "keep ours", merge.Theirs: "take upstream's", merge.Higher: "take the higher version",
+		}
+		f.Fix += fmt.Sprintf("; to %s on every bump, add `- %s` to `resolve:` of %s in %s",
+			choice[d.Take], config.DecisionFor(note.Path, d.Key, string(d.Take)), m.Name, config.FileName)
+	}
+	return f
+}
