@@ -104,7 +104,7 @@ func TestValues(t *testing.T) {
 		"a default, once": {"profiles: [{name: p}]" + chart + "x\n-- app/ci/a-values.yaml --", "values app/values.yaml:2: count: "},
 		"set":             {"profiles: [{name: p, set: {count: x}}]" + chart + "1", "values chartkit.yaml:4: count: …(profile p)"},
 		"a file": {
-			"profiles: [{name: p, values: [v.yaml]}, {name: q, values: [v.yaml]}]" + chart + "1\n-- v.yaml --\na: b\ncount: x", "values v.yaml:2: count: …(profiles p, q)",
+			"profiles: [{name: p, values: [v.yaml]}, {name: q, values: [v.yaml]}]" + chart + "1\n-- v.yaml --\n# note\ncount: x", "values v.yaml:2: count: …(profiles p, q)",
 		},
 		"an ignored ci file": {chart + "1\n-- app/.helmignore --\nci/\n-- app/ci/a-values.yaml --\ncount: x", "values app/ci/a-values.yaml:1: count: "},
 		"a broken ci file":   {"-- app/ci/a-values.yaml --\na: [", "values app/ci/a-values.yaml:1: invalid YAML"},

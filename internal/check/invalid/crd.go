@@ -29,14 +29,9 @@ const (
 	everything
 )
 
-const (
-	// maxSubchartCRD is the most bytes of YAML that a subchart's CRD may have for its schemas to be validated.
-	maxSubchartCRD = 32 << 10
-	// maxSubchartRules is the most CEL rules that such CRDs may have in one render for them to be compiled.
-	maxSubchartRules = 20
-)
-
-const celRules = "x-kubernetes-validations"
+// maxSubchartCRD is the most bytes of YAML that a subchart's CRD may have for its schemas to be validated.
+// Their CEL rules, which take a millisecond each, are compiled if all subcharts' CRDs together have no more.
+const maxSubchartCRD = 32 << 10
 
 // definition is one distinct CRD, which several renders may give with different labels and annotations.
 type definition struct {
@@ -70,39 +65,25 @@ func (v *Validator) definitions(objects []*manifest.Object) definitions {
 	crds := slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
 		return !o.IsCRD() || o.APIVersion != apiextensionsv1.SchemeGroupVersion.String()
 	})
-	depths, subchartRules := map[*manifest.Object]depth{}, 0
+	inSubchart, total := func(o *manifest.Object) bool { return len(o.Owner.Keys) > 0 }, 0
 	for _, o := range crds {
-		if len(o.Owner.Keys) == 0 {
-			depths[o] = everything
-		} else if len(o.Text) <= maxSubchartCRD {
-			depths[o], subchartRules = withoutRules, subchartRules+countRules(o.Data)
+		if inSubchart(o) {
+			total += len(o.Text)
 		}
 	}
 	all := definitions{map[*manifest.Object]*definition{}, map[schema.GroupKind]*definition{}}
 	for _, o := range slices.Backward(crds) { // of two for one kind, the first is installed
-		if depths[o] == withoutRules && subchartRules <= maxSubchartRules {
-			depths[o] = everything
+		depth := withoutSchemas
+		if !inSubchart(o) || total <= maxSubchartCRD {
+			depth = everything
+		} else if len(o.Text) <= maxSubchartCRD {
+			depth = withoutRules
 		}
 		group, kind := manifest.Text(o.Data, "spec", "group"), manifest.Text(o.Data, "spec", "names", "kind")
-		d := v.definition(o, depths[o])
+		d := v.definition(o, depth)
 		all.byObject[o], all.byKind[schema.GroupKind{Group: group, Kind: kind}] = d, d
 	}
 	return all
-}
-
-func countRules(data any) (n int) {
-	switch data := data.(type) {
-	case map[string]any:
-		n = len(manifest.List(data, celRules))
-		for _, value := range data {
-			n += countRules(value)
-		}
-	case []any:
-		for _, item := range data {
-			n += countRules(item)
-		}
-	}
-	return n
 }
 
 // definition returns the one definition for all CRDs that have the name, the spec and the approval of o.
@@ -178,7 +159,7 @@ func trimSchemas(data any, depth depth) any {
 			case key == "openAPIV3Schema" && depth == withoutSchemas:
 				trimmed[key] = map[string]any{"type": "object"}
 			case key == "selectableFields" && depth == withoutSchemas: // they refer to the schema
-			case key == celRules && isList && depth < everything:
+			case key == "x-kubernetes-validations" && isList && depth < everything:
 			case (key == "default" || key == "enum") && manifest.Text(data, "type") != "":
 				trimmed[key] = value // user data, not a schema
 			default:

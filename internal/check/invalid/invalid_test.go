@@ -124,32 +124,22 @@ func TestTwoServicesCannotShareANodePort(t *testing.T) {
 	want(t, v.Validate([]*manifest.Object{b}, tableMinor)[0], "")
 }
 
-func TestManyRulesAreCompiledOnlyInTheChartsOwnCRDs(t *testing.T) {
-	crd := func(goodRules int, valuesKeys ...string) *manifest.Object {
-		rules := "x-kubernetes-validations: [" + strings.Repeat("{rule: 'true'}, ", goodRules) + "{rule: nonsense}]"
-		g := group{base: gadgetCRD, at: "spec.versions.0.schema.openAPIV3Schema"}
-		return newObject(g.object(t, testCase{change: rules}).Data, valuesKeys...)
-	}
-	problems := func(o *manifest.Object) []Problem {
-		return new(Validator).Validate([]*manifest.Object{o}, tableMinor)[0]
-	}
-	want(t, problems(crd(maxSubchartRules-1, "sub")), "compilation failed")
-	want(t, problems(crd(maxSubchartRules, "sub")), "")
-	want(t, problems(crd(maxSubchartRules)), "compilation failed")
-}
-
-func TestALargeCRDOfASubchartIsValidatedButForItsSchema(t *testing.T) {
-	large := func(base, change string, valuesKeys ...string) *manifest.Object {
-		padded := strings.Replace(base, "openAPIV3Schema: {", "openAPIV3Schema: {description: "+letters(maxSubchartCRD)+", ", 1)
-		return newObject(group{base: padded, at: "spec"}.object(t, testCase{change: change}).Data, valuesKeys...)
+func TestLargeCRDsOfSubchartsAreValidatedInPart(t *testing.T) {
+	const untyped, nonsense = "properties: {a: {}}, ", "x-kubernetes-validations: [{rule: nonsense}], "
+	padding := "description: " + letters(maxSubchartCRD) + ", "
+	crd := func(base, inSchema string, valuesKeys ...string) *manifest.Object {
+		return newObject(parse(t, strings.Replace(base, "openAPIV3Schema: {", "openAPIV3Schema: {"+inSchema, 1)), valuesKeys...)
 	}
 	problems := func(objects ...*manifest.Object) []Problem {
 		return slices.Concat(new(Validator).Validate(objects, tableMinor)...)
 	}
-	untyped := strings.Replace(gadgetCRD, "type: object", "type: object, properties: {a: {}}", 1)
-	want(t, problems(large(untyped, "")), "type")
-	want(t, problems(large(untyped, "", "sub")), "")
-	want(t, problems(large(gadgetCRD, "scope: Global", "sub")), "spec.scope")
-	widget := newObject(parse(t, kind("example.com/v1", "Widget", "spec: {size: 10}")))
-	want(t, problems(large(widgetCRD, "", "sub"), widget), "too big")
+	want(t, problems(crd(gadgetCRD, padding+nonsense)), "compilation failed")
+	want(t, problems(crd(gadgetCRD, nonsense, "sub")), "compilation failed")
+	want(t, problems(crd(gadgetCRD, padding+untyped, "sub")), "")
+	want(t, problems(crd(strings.Replace(gadgetCRD, "Cluster", "Global", 1), padding, "sub")), "spec.scope")
+
+	large := crd(widgetCRD, padding, "sub")
+	want(t, problems(large, crd(gadgetCRD, nonsense, "sub")), "")
+	want(t, problems(large, crd(gadgetCRD, untyped, "sub")), "type")
+	want(t, problems(large, newObject(parse(t, kind("example.com/v1", "Widget", "spec: {size: 10}")))), "too big")
 }
