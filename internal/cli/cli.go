@@ -10,12 +10,14 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
 
 	"github.com/chartkit/chartkit/internal/project/watchdog"
 	"github.com/chartkit/chartkit/internal/report"
@@ -33,7 +35,8 @@ const (
 // Main runs chartkit as the whole process, and returns its exit code.
 func Main(version string) int {
 	collectLate()
-	log.SetOutput(io.Discard) // Helm warns through the global logger
+	log.SetOutput(io.Discard)                         // Helm warns through the global logger
+	klog.SetSlogLogger(slog.New(slog.DiscardHandler)) // and Kubernetes' client through this one
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once

@@ -51,7 +51,7 @@ After 2 and 3, nothing was changed.`,
 		commands []*cobra.Command
 	}{
 		{"Daily work:", []*cobra.Command{
-			a.revendor(), a.bump(), a.fix(), a.capture(), a.generate(), a.verify(), a.compare(),
+			a.revendor(), a.bump(), a.fix(), a.capture(), a.generate(), a.verify(), a.compare(), a.test(),
 		}},
 		{"Setting up:", []*cobra.Command{a.initialise(), a.add(), a.remove()}},
 		{"Inspecting:", []*cobra.Command{a.status(), a.diff(), a.outdated(), a.render(), a.images()}},

@@ -50,6 +50,24 @@ func Apply(fsys fs.FS, dir string, objects []*manifest.Object) ([]*manifest.Obje
 	return append(result, built...), nil
 }
 
+// PostRender is [Apply] for the YAML that Helm hands to a post-renderer.
+func PostRender(fsys fs.FS, dir, rendered string) (string, error) {
+	var objects []*manifest.Object
+	for _, text := range manifest.Split(rendered) {
+		doc := manifest.Parse(text)
+		if doc.Err != nil {
+			return "", doc.Err
+		}
+		objects = append(objects, manifest.Objects(new(manifest.Template), text, doc)...)
+	}
+	objects, err := Apply(fsys, dir, objects)
+	var out strings.Builder
+	for _, o := range objects {
+		out.WriteString("---\n" + o.Text + "\n")
+	}
+	return out.String(), err
+}
+
 // objects builds the validated kustomization in file. Origin says which file an object comes from.
 func (p *project) objects(
 	file string, order krusty.ReorderOption, origin func(data map[string]any) *manifest.Template,

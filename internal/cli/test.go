@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/workflow"
+)
+
+func (a *app) test() *cobra.Command {
+	var opts workflow.TestOptions
+	c := &cobra.Command{
+		Use:   "test [CHART...] --kubeconfig FILE",
+		Short: "Install, upgrade and test the charts on a cluster",
+		Long: `Test installs each profile into a fresh namespace, waits until it is ready, runs the chart's
+tests, and removes what it made, also after a failure or Ctrl-C.
+
+The cluster is the one in --kubeconfig, or else in $KUBECONFIG; ~/.kube/config is never assumed.
+No object that was there before is changed or deleted.`,
+		Example: `  chartkit test --kubeconfig kind.yaml
+  chartkit test --kubeconfig kind.yaml --since v1.4.0 deploy/chart
+  KUBECONFIG=envtest.yaml chartkit test --no-wait --helm 4`,
+		Args: func(c *cobra.Command, _ []string) (err error) {
+			switch {
+			case c.Flags().Changed("since") && opts.Since == "":
+				return errors.New("--since needs a commit, a tag or a branch")
+			case opts.Timeout <= 0:
+				return errors.New("--timeout needs a duration above zero, such as 10m")
+			case !c.Flags().Changed("kubeconfig"):
+				opts.Kubeconfig = os.Getenv("KUBECONFIG")
+			}
+			switch len(filepath.SplitList(opts.Kubeconfig)) {
+			case 0:
+				return errors.New("test never guesses a cluster: name one with --kubeconfig FILE or $KUBECONFIG")
+			case 1:
+				return nil
+			}
+			return fmt.Errorf("the kubeconfig %s is a list; name one file with --kubeconfig", opts.Kubeconfig)
+		},
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}
+	flags := c.Flags()
+	flags.StringVar(&opts.Kubeconfig, "kubeconfig", "", "use the cluster in this `FILE`; the default is $KUBECONFIG")
+	flags.StringVar(&opts.KubeContext, "kube-context", "", "use the context of this `NAME` in place of the current one")
+	flags.StringVar(&opts.Since, "since", "", "install the git commit, tag or branch `REF` first, and upgrade from it")
+	flags.StringVar(&opts.Profile, "profile", "", "install only the profile of this `NAME`")
+	flags.BoolVar(&opts.NoWait, "no-wait", false, "wait for no pod and run no tests, as for a server with no nodes")
+	flags.BoolVar(&opts.Keep, "keep", false, "leave the release on the cluster")
+	flags.DurationVar(&opts.Timeout, "timeout", 5*time.Minute, "give up each wait after this `DURATION`")
+	helmFlag(c, &opts.Helm)
+	_ = c.RegisterFlagCompletionFunc("profile", a.completes(math.MaxInt, (*config.Config).ProfileNames))
+	return a.runs(c, func(ctx context.Context, env project.Env, args []string) (*report.Report, error) {
+		if opts.Charts = args; !filepath.IsAbs(opts.Kubeconfig) {
+			opts.Kubeconfig = filepath.Join(env.Dir, opts.Kubeconfig)
+		}
+		return workflow.Test(ctx, env, opts)
+	})
+}

@@ -1,0 +1,270 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/cluster"
+	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/project/watchdog"
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/render/overlay"
+	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/suggest"
+)
+
+// TestOptions say what [Test] installs, and where.
+type TestOptions struct {
+	// Kubeconfig is the path of one file. KubeContext is empty for its current context.
+	Kubeconfig, KubeContext string
+	// Charts are folders as the user typed them. None means all.
+	Charts []string
+	// Profile, if set, is the only one that is installed.
+	Profile string
+	// Helm, if not 0, is the one major version of Helm that installs.
+	Helm int
+	// Since, if set, is the commit, tag or branch that is installed first and upgraded from.
+	Since        string
+	NoWait, Keep bool
+	Timeout      time.Duration
+}
+
+// clusterTest is one run of [Test].
+type clusterTest struct {
+	*run
+	TestOptions
+	env     project.Env
+	cluster *cluster.Cluster
+}
+
+// Test installs each profile of each chart on a cluster, runs the chart's tests, and removes what it made.
+func Test(ctx context.Context, env project.Env, opts TestOptions) (*report.Report, error) {
+	target, err := cluster.Open(opts.Kubeconfig, opts.KubeContext)
+	if err != nil {
+		return nil, err
+	}
+	env.Notify(fmt.Sprintf("context %s, server %s", target.Context, target.Server))
+	return within(ctx, env, project.Read, func(r *run) error {
+		t := &clusterTest{r, opts, env, target}
+		renders, before, err := t.render(ctx)
+		if err != nil {
+			return err
+		}
+		version, err := target.Version(ctx)
+		if err != nil {
+			return err
+		}
+		passed := 0
+		for _, now := range renders {
+			known := len(r.report.Findings)
+			if err := t.testRelease(ctx, before[now], now); err != nil {
+				return err
+			}
+			if len(r.report.Findings) == known {
+				passed++
+			}
+		}
+		verdict := "ok"
+		if passed < len(renders) {
+			verdict = "failed"
+		}
+		r.report.Summary = fmt.Sprintf("%s: %d of %s passed on Kubernetes %s (context %s)",
+			verdict, passed, report.Count(len(renders), "release"), version, target.Context)
+		return nil
+	})
+}
+
+// render returns a render for each release, and the one at Since that it is upgraded from, if there is one.
+// Helm renders again for the cluster; these supply the chart and its values, and find a broken template first.
+func (t *clusterTest) render(ctx context.Context) ([]*render.Result, map[*render.Result]*render.Result, error) {
+	if err := t.limitTo(t.Charts); err != nil {
+		return nil, nil, err
+	}
+	cfg, renderer := withHelm(t.scope.of(t.Config), t.Helm), new(render.Renderer)
+	chosen := func(in *render.Input) bool { return !in.Kubectl() && (t.Profile == "" || in.Name() == t.Profile) }
+	renders := renderer.Some(ctx, t.Files, cfg, chosen)
+	if len(renders) == 0 && len(cfg.Charts) > 0 {
+		return nil, nil, fmt.Errorf("there is no profile %q; %s", t.Profile, suggest.Hint(t.Profile, cfg.ProfileNames()))
+	}
+	renders = slices.DeleteFunc(renders, func(r *render.Result) bool { return r.Source != nil && r.Source.Library })
+	if len(renders) == 0 {
+		return nil, nil, errors.New("there is no chart to install: test takes neither library charts nor manifests")
+	}
+	for _, m := range cfg.Manifests {
+		t.report.Say("%s: not installed, since it is no chart", m.Path)
+	}
+	if shared := sharedObject(renders); t.Keep && shared != nil {
+		return nil, nil, fmt.Errorf("several releases have the %s, so --keep can leave only one; "+
+			"choose it with a chart's folder, --profile and --helm", shared)
+	}
+	before := map[*render.Result]*render.Result{}
+	if t.Since == "" {
+		return renders, before, ctx.Err()
+	}
+	old, err := t.atRevision(t.Since)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, was := range renderer.Some(ctx, old.files, withHelm(t.scope.of(old.config), t.Helm), chosen) {
+		for _, now := range renders {
+			if now.Chart.Path == was.Chart.Path && now.Name() == was.Name() && now.Helm == was.Helm {
+				before[now] = was
+			}
+		}
+	}
+	return renders, before, errors.Join(old.files.Err(), ctx.Err())
+}
+
+// sharedObject returns an object of no namespace that two releases would both own, or nil.
+func sharedObject(renders []*render.Result) *render.Object {
+	owners := map[manifest.ID]*render.Result{}
+	for _, r := range renders {
+		for _, o := range r.Objects {
+			if id := o.ID(r.Namespace); id.Namespace == "" && !o.Static {
+				if owner := owners[id]; owner != nil && owner != r {
+					return o
+				}
+				owners[id] = r
+			}
+		}
+	}
+	return nil
+}
+
+// testRelease takes one release from start to end. What fails is a finding; an error ends the whole run.
+func (t *clusterTest) testRelease(ctx context.Context, was, now *render.Result) error {
+	label := fmt.Sprintf("%s (profile %s, Helm %d)", now.Chart.Path, now.Name(), now.Helm)
+	for _, r := range []*render.Result{now, was} {
+		if r != nil && r.Err != nil {
+			for _, f := range finding.FromError(finding.Render, config.FileName, "correct the chart", r.Err) {
+				if f.Message += "; so " + label + " is not installed"; r == was {
+					f.Message, f.Fix = "at "+t.Since+": "+f.Message, "give --since a revision that renders"
+				}
+				f.Severity = finding.Error
+				t.found(f)
+			}
+			return nil
+		}
+	}
+	release := t.cluster.NewRelease(cluster.Options{
+		Name: now.Release, Helm: now.Helm, NoWait: t.NoWait, Timeout: t.Timeout,
+		SkipSchemas: t.env.Offline, Notify: t.env.Notify,
+	})
+	defer watchdog.Hold(ctx)()
+	defer t.cleanUp(ctx, release, now)
+	if err := release.CreateNamespace(ctx); err != nil {
+		return err
+	}
+	t.env.Notify(label + " in the namespace " + release.Namespace)
+	steps, notes := t.steps(release, was, now)
+	var done []string
+	for _, s := range steps {
+		t.env.Notify("  " + s.name)
+		if err := s.do(ctx); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			t.found(t.failure(now, s.name, err, release.Diagnose(ctx)))
+			return ctx.Err()
+		}
+		done = append(done, s.name)
+	}
+	t.report.Say("%s passed: %s", label, strings.Join(append([]string{strings.Join(done, ", ")}, notes...), "; "))
+	return nil
+}
+
+// step is one command of Helm.
+type step struct {
+	name string
+	do   func(context.Context) error
+}
+
+// steps returns what is done with a release, and notes on what is left out.
+func (t *clusterTest) steps(release *cluster.Release, was, now *render.Result) (steps []step, notes []string) {
+	with := func(command func(context.Context, cluster.Chart) error, r *render.Result) func(context.Context) error {
+		return func(ctx context.Context) error { return command(ctx, chartToInstall(r)) }
+	}
+	if was != nil {
+		steps = []step{{"install of " + t.Since, with(release.Install, was)}, {"upgrade", with(release.Upgrade, now)}}
+	} else {
+		steps = []step{{"install", with(release.Install, now)}}
+	}
+	if was == nil && t.Since != "" {
+		notes = append(notes, "no upgrade, since it is new since "+t.Since)
+	}
+	isTest := func(o *render.Object) bool {
+		return slices.Contains(o.Hooks(), "test") || slices.Contains(o.Hooks(), "test-success")
+	}
+	if !t.NoWait {
+		steps = append(steps, step{"test", release.Test})
+	}
+	if !slices.ContainsFunc(now.Objects, isTest) {
+		notes = append(notes, "the chart has no tests")
+	} else if t.NoWait {
+		notes = append(notes, "--no-wait runs no tests")
+	}
+	if !t.Keep {
+		steps = append(steps, step{"uninstall", release.Uninstall})
+	}
+	return steps, notes
+}
+
+// chartToInstall returns the chart and the values of a render, with its profile's kustomization as a post-renderer.
+func chartToInstall(r *render.Result) cluster.Chart {
+	c := cluster.Chart{Files: packaged(r.Source), Values: r.Overrides}
+	if r.Profile != nil && r.Profile.Kustomize != "" {
+		c.PostRender = func(rendered string) (string, error) { return overlay.PostRender(r.FS, r.Profile.Kustomize, rendered) }
+	}
+	return c
+}
+
+// failure gives Helm's words, which hold the server's, with what the cluster shows of the cause.
+func (t *clusterTest) failure(r *render.Result, step string, err error, diagnosis []string) finding.Finding {
+	cause := strings.Join(strings.Fields(err.Error()), " ")
+	f := finding.Finding{
+		Check: "test", Severity: finding.Error, File: r.Source.Path(chart.MetadataFile),
+		Message: fmt.Sprintf("the %s fails (profile %s, Helm %d): %s", step, r.Name(), r.Helm, cause),
+		Detail:  strings.Join(diagnosis, "\n"),
+		Fix:     "correct the chart; --keep leaves the release on the cluster to look at",
+	}
+	switch {
+	case strings.Contains(cause, "exists and cannot be imported"), strings.Contains(cause, "already exists"):
+		f.Fix = "test on a cluster that does not have this object"
+	case strings.Contains(cause, "deadline exceeded"), strings.Contains(cause, "timed out"):
+		f.Fix = "correct what keeps it from being ready, or raise --timeout; on a server with no nodes, use --no-wait"
+	case step == "upgrade":
+		f.Fix = "`chartkit compare --since " + finding.ShellWord(t.Since) + "` gives the way out of a refused change"
+	}
+	return f
+}
+
+// cleanUp removes a release, or says how to. It uses Notify too, since an interrupted run has no report.
+func (t *clusterTest) cleanUp(ctx context.Context, release *cluster.Release, r *render.Result) {
+	flags := fmt.Sprintf("--kubeconfig %s", finding.ShellWord(t.Kubeconfig))
+	if t.Keep && ctx.Err() == nil && release.Exists() {
+		t.report.Say("kept the release %s in the namespace %s", release.Name, release.Namespace)
+		context := finding.ShellWord(t.cluster.Context)
+		t.report.Next = append(t.report.Next, fmt.Sprintf(
+			"helm uninstall %[1]s -n %[2]s %[3]s --kube-context %[4]s; kubectl delete namespace %[2]s %[3]s --context %[4]s",
+			release.Name, release.Namespace, flags, context))
+		return
+	}
+	if release.Exists() {
+		t.env.Notify("  clean up")
+	}
+	err := release.Remove(ctx)
+	if err != nil && ctx.Err() != nil {
+		t.env.Notify(err.Error())
+	}
+	for _, f := range finding.FromError("test", r.Source.Path(chart.MetadataFile), "delete it with kubectl", err) {
+		f.Severity = finding.Error
+		t.found(f)
+	}
+}
