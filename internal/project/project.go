@@ -90,6 +90,9 @@ func (p *Project) load(ctx context.Context, env Env, access Access) error {
 		return err
 	}
 	p.unlock = unlock
+	if access == Create {
+		p.unlock = func() { unlock(); p.Files.RemoveUnusedStateDir() }
+	}
 	if access >= Write {
 		if err := p.recover(ctx, env); err != nil {
 			return err

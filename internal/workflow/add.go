@@ -81,6 +81,15 @@ func (a *adoption) newEntry(ctx context.Context, opts AddOptions) (v config.Vend
 		Name: opts.Name, Source: opts.Source, Chart: opts.Chart, Ref: opts.Ref, Path: a.Relative(opts.Path),
 		Exclude: opts.Exclude, Stamp: opts.Stamp, Own: opts.Own,
 	}
+	for _, typed := range []string{opts.To, opts.Path, opts.Patches} {
+		if typed != "" && !filepath.IsLocal(a.Relative(typed)) {
+			return v, fmt.Errorf("%s lies outside the project in %s; name a folder inside it", typed, a.Files.Dir())
+		}
+	}
+	if opts.Path != "" && v.Path == "." {
+		return v, fmt.Errorf("%s cannot lie in a vendored tree; run this in the folder above, with --path %s",
+			config.FileName, finding.ShellWord(filepath.Base(a.Files.Dir())))
+	}
 	isPath := !strings.Contains(v.Source, "://") && !strings.HasPrefix(v.Source, "git@")
 	if local := a.Relative(v.Source); isPath && (filepath.IsLocal(local) || !filepath.IsAbs(v.Source)) {
 		v.Source = local
@@ -330,6 +339,7 @@ func (a *adoption) withGenerated(own []string, dir string) []string {
 			name, inside := strings.CutPrefix(file.Path, dir+"/")
 			if inside && name != chart.ValuesFile && !(&config.Vendor{Own: own}).Owns(name, false) {
 				own = append(slices.Clip(own), "/"+name)
+				a.note("added %s to `own`, to go on generating there", name)
 			}
 		}
 	}

@@ -31,6 +31,7 @@ func Generate(ctx context.Context, env project.Env, opts GenerateOptions) (*repo
 		if err := r.regenerate(opts.Force); err != nil {
 			return err
 		}
+		r.report.Actions = append(r.report.Actions, generate.Withheld(r.scope.of(r.Config))...)
 		if err := r.writeOutputs(ctx); err != nil {
 			return err
 		}

@@ -61,6 +61,18 @@ func acquire(ctx context.Context, lock *flock.Flock, try func() (bool, error), w
 	return nil, errors.New("another chartkit is still at work in this project; let it finish, then run this again")
 }
 
+// RemoveUnusedStateDir removes what [Workspace.Lock] made in a folder that has not become a project.
+// In a chart's folder, Helm would package it.
+func (w *Workspace) RemoveUnusedStateDir() {
+	root := w.disk.root
+	entries, _ := fs.ReadDir(root.FS(), config.StateDir)
+	if _, err := root.Lstat(config.FileName); errors.Is(err, fs.ErrNotExist) && len(entries) == 2 {
+		for _, name := range []string{lockFile, ignoreFile, config.StateDir} {
+			_ = root.Remove(name) // what stays does no harm
+		}
+	}
+}
+
 func (w *Workspace) makeStateDir() error {
 	root := w.disk.root
 	if err := root.Mkdir(config.StateDir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
