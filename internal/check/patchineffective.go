@@ -51,10 +51,6 @@ func (p *Pass) effects(m Move) effect.Findings {
 				all.Ineffective, all.Gaps = append(all.Ineffective, found.Ineffective...), append(all.Gaps, found.Gaps...)
 			}
 		}
-		// Each bump writes that patch anew.
-		all.Ineffective = slices.DeleteFunc(all.Ineffective, func(f finding.Finding) bool {
-			return f.Subject == vendored.SubchartsPatch
-		})
 		return all
 	})
 }

@@ -64,6 +64,11 @@ func (l *Lock) Entry(v *config.Vendor) *vendor.Entry {
 	return found
 }
 
+// Sides returns every record of an entry, sealed or not. A lock with conflict markers has two.
+func (l *Lock) Sides(name string) []vendor.Entry {
+	return slices.DeleteFunc(slices.Clone(l.entries), func(e vendor.Entry) bool { return e.Name != name })
+}
+
 // Strays returns the names that are locked but not in the config.
 func (l *Lock) Strays(cfg *config.Config) []string {
 	var names []string

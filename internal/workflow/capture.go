@@ -147,6 +147,7 @@ func (r *run) writeCapture(ctx context.Context, m *move, uncaptured []string) er
 	e := m.entry
 	r.describeEdits(m.base.Tree, m.next.Tree)
 	r.describePatches(e, m.next, "updated")
+	r.keepEntryBytesExact(e, m.next)
 	if err := e.Write(m.next, uncaptured...); err != nil {
 		return err
 	}
@@ -223,9 +224,11 @@ func (r *run) base(ctx context.Context, name string) (*vendored.Entry, *vendored
 	if err != nil {
 		return nil, nil, err
 	}
-	e, err := vendored.Load(r.Project, v)
+	e, rebase, err := vendored.LoadForRebase(ctx, r.Project, v, v.Version)
 	if err != nil {
 		return nil, nil, err
+	} else if rebase != nil {
+		return nil, nil, rebase.RevendorFirst()
 	}
 	if len(e.Tree) == 0 {
 		return nil, nil, fmt.Errorf("%s: the tree of %s is missing; run `chartkit revendor`", v.Path, name)

@@ -53,6 +53,9 @@ func Continue(ctx context.Context, env project.Env, opts Options) (*report.Repor
 			}
 			return r.savePending(ctx, p, moves)
 		}
+		if moves, err = r.moveSubchartsAlong(ctx, p, moves); err != nil {
+			return err
+		}
 		if err := r.dropPending(); err != nil {
 			return err
 		}
@@ -108,9 +111,8 @@ func (r *run) resume(m *move, prefer patch.Side) error {
 		unfinished = append(unfinished, marker.Path)
 	}
 	subset.Replace(resolved, unfinished, laidOut)
-	m.Resolved = m.carried.Resolve(m.Resolved, resolved)
-	m.input = m.entry.CarryInput(m.base, m.next, prefer)
-	if err := m.carry(); err != nil {
+	m.Resolved, m.Decisions = m.carried.Resolve(m.Resolved, resolved), m.entry.Resolve
+	if err := m.carry(prefer); err != nil {
 		return err
 	}
 	merged := m.carried.Work()
@@ -131,7 +133,7 @@ func (r *run) resume(m *move, prefer patch.Side) error {
 		return nil
 	}
 	m.Resolved, m.work = m.carried.Resolve(m.Resolved, m.work), nil
-	return m.carry()
+	return m.carry(prefer)
 }
 
 // redoEdits returns merged with the edits that turned the named files of laidOut into those of edited.

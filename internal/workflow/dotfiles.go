@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -23,6 +24,15 @@ func (r *run) keepBytesExact() {
 	}
 	if r.ensureLines(attributesFile, attributesComment, lines) {
 		r.report.Say("told git in %s to keep vendored trees and patches byte-exact", attributesFile)
+	}
+}
+
+// keepEntryBytesExact is [run.keepBytesExact] for a command that writes an entry. It leaves .gitattributes alone
+// unless chartkit already keeps lines there, or a line of it would make git change one of the entry's files.
+func (r *run) keepEntryBytesExact(e *vendored.Entry, s *vendored.State) {
+	old, _ := r.Files.ReadFile(attributesFile) // a missing one has no comment
+	if bytes.Contains(textfile.Decode(old), []byte(attributesComment)) || e.IsConvertedByProject(s) {
+		r.keepBytesExact()
 	}
 }
 

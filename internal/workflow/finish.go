@@ -63,8 +63,7 @@ func (r *run) write(moves []*move) error {
 			config.LockName)
 	}
 	for _, m := range moves {
-		r.report.Actions = append(r.report.Actions, m.notes...)
-		if err := m.entry.Write(m.next); err != nil {
+		if err := r.writeEntry(m); err != nil {
 			return err
 		}
 		if m.carried == nil {
@@ -77,6 +76,17 @@ func (r *run) write(moves []*move) error {
 		return err
 	}
 	return r.writeParents(moves)
+}
+
+func (r *run) writeEntry(m *move) error {
+	r.report.Actions = append(r.report.Actions, m.notes...)
+	r.keepEntryBytesExact(m.entry, m.next)
+	if m.rebase == nil {
+		return m.entry.Write(m.next)
+	}
+	notes, err := m.rebase.Write(m.next, m.edited)
+	r.report.Actions = append(r.report.Actions, notes...)
+	return err
 }
 
 // writeVersions sets entries with one new version together, as they may share it through a YAML alias.

@@ -28,6 +28,8 @@ const (
 type stopped struct {
 	// Configured is the version that the config had.
 	Configured string `json:"configured,omitempty"`
+	// Decisions is what `resolve` of the entry held.
+	Decisions []config.Decision `json:"decisions,omitempty"`
 	// Inputs is a digest of all that went into the merge, and Work one of the work tree as it was laid out.
 	Inputs   string            `json:"inputs"`
 	Work     string            `json:"work"`
@@ -96,6 +98,9 @@ func (r *run) stop(ctx context.Context, p *plan, moves []*move, dryRun bool) err
 			continue
 		}
 		r.report.Bump.Vendor = append(r.report.Bump.Vendor, m.outcome())
+		if m.rebase != nil {
+			r.report.Actions = append(r.report.Actions, m.rebase.Notes...)
+		}
 		for _, f := range m.findings() {
 			// Gaps are for the finished bump: capturing one now would end this one.
 			if f.Check != finding.PatchGap {

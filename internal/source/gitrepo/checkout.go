@@ -74,3 +74,17 @@ func (c *Checkout) Walk(revisions []string, limit int, visit func(commit string,
 		}
 	}
 }
+
+// MergeBase returns the best common ancestor of two commits. A shallow clone may lack it.
+func (c *Checkout) MergeBase(a, b string) (commit string, found bool) {
+	first, errA := c.repository.resolve(a)
+	second, errB := c.repository.resolve(b)
+	if errA != nil || errB != nil {
+		return "", false
+	}
+	bases, err := first.MergeBase(second)
+	if err != nil || len(bases) == 0 {
+		return "", false
+	}
+	return bases[0].Hash.String(), true
+}

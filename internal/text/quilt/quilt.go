@@ -97,10 +97,13 @@ func unmentioned(folder tree.Tree, lines []line) []string {
 			mentioned[name] = true
 		}
 	}
-	return slices.DeleteFunc(folder.Paths(), func(name string) bool {
-		ext := strings.ToLower(path.Ext(name))
-		return ext != ".patch" && ext != ".diff" || strings.HasPrefix(path.Base(name), ".") || mentioned[name]
-	})
+	return slices.DeleteFunc(folder.Paths(), func(name string) bool { return !IsPatch(name) || mentioned[name] })
+}
+
+// IsPatch reports whether a file's name is that of a patch.
+func IsPatch(name string) bool {
+	ext := strings.ToLower(path.Ext(name))
+	return (ext == ".patch" || ext == ".diff") && !strings.HasPrefix(path.Base(name), ".")
 }
 
 // Write returns a series file that lists names. It keeps the comments, options and encoding of the old one.
@@ -132,26 +135,34 @@ func Write(old []byte, names []string) []byte {
 	return textfile.Encode([]byte(strings.Join(append(texts, ""), newline)), old)
 }
 
-// Resolve returns the series file of a folder that git merged from two branches. It lists the patches of both:
-// ours, then theirs, then those that a branch without a series file added. Patches that are gone are left out.
-func Resolve(folder tree.Tree) []byte {
-	ours, theirs, _ := textfile.ConflictSides(textfile.Decode(folder[File].Data))
-	lines := append(parse(ours), parse(theirs)...)
-	for _, name := range unmentioned(folder, lines) {
-		lines = append(lines, line{Patch: Patch{Name: name}, text: name})
+// Resolve returns the series file of a folder that git merged from branches with the given orders of patches.
+// It lists the patches of all of them, each as far as possible before those that followed it on its branch.
+// Patches that are gone are left out.
+func Resolve(folder tree.Tree, orders ...[]string) []byte {
+	old := folder[File].Data
+	ours, theirs, _ := textfile.ConflictSides(textfile.Decode(old))
+	unlisted := unmentioned(folder, append(parse(ours), parse(theirs)...))
+	isUnwanted := func(name string) bool {
+		_, exists := folder[name]
+		return !exists || !slices.Contains(slices.Concat(names(ours), names(theirs), unlisted), name)
 	}
-	var out []byte
-	written := map[string]bool{}
-	for _, l := range lines {
-		key := l.Name
-		if key == "" {
-			key = l.text
-		} else if _, exists := folder[key]; !exists {
-			continue
-		}
-		if !written[key] {
-			out, written[key] = append(out, l.text+"\n"...), true
+	var merged []string
+	for _, order := range slices.Concat([][]string{names(ours), names(theirs)}, orders, [][]string{unlisted}) {
+		at := len(merged)
+		for _, name := range slices.Backward(slices.DeleteFunc(slices.Clone(order), isUnwanted)) {
+			if i := slices.Index(merged, name); i >= 0 {
+				at = min(at, i)
+			} else {
+				merged = slices.Insert(merged, at, name)
+			}
 		}
 	}
-	return out
+	return Write(old, merged)
+}
+
+func names(series []byte) (all []string) {
+	for _, l := range parse(series) {
+		all = append(all, l.Name)
+	}
+	return all
 }
