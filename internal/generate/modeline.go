@@ -11,7 +11,8 @@ import (
 const modeline = "# yaml-language-server: $schema=" + schemagen.FileName
 
 // existingModeline matches among the comments that open a file, and captures the address.
-var existingModeline = regexp.MustCompile(`\A(?:[ \t]*(?:#.*|---)?\r?\n)*?[ \t]*#[ \t]*yaml-language-server[ \t]*:.*?\$schema=(\S*)`)
+var existingModeline = regexp.MustCompile(
+	`\A(?:[ \t]*(?:#.*|---)?\r?\n)*?[ \t]*#[ \t]*yaml-language-server[ \t]*:.*?\$schema=(\S*)`)
 
 // withModeline returns values.yaml with a line that points editors at the schema.
 func withModeline(data []byte) []byte {

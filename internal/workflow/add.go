@@ -106,7 +106,8 @@ func (a *adoption) newEntry(ctx context.Context, opts AddOptions) (v config.Vend
 // inFlags words an error for an entry that is on the command line, and not yet in the config.
 func inFlags(err error) error {
 	if p, ok := errors.AsType[*finding.Problem](err); ok && p.File == config.FileName {
-		flags := strings.NewReplacer("`chart:`", "--chart", "`ref:`", "--ref", "its exclude or stamp", "--exclude or --stamp")
+		flags := strings.NewReplacer("`chart:`", "--chart", "`ref:`", "--ref",
+			"its exclude, own or stamp", "--exclude, --own or --stamp")
 		return &finding.Problem{Cause: p.Cause, Fix: flags.Replace(p.Fix)}
 	}
 	return err
@@ -243,8 +244,8 @@ func (a *adoption) refuseOtherRelease(ctx context.Context, opts AddOptions, buil
 	if version, err := a.Sources.Resolve(ctx, &other, found.Version); err == nil {
 		release, err := e.Fetch(ctx, version)
 		if err == nil && changedLines(release.Pristine, e.Tree) < changedLines(built.base.Pristine, e.Tree) {
-			problem.Fix = fmt.Sprintf("run `%s`, and bump it afterwards; if it is a fork of %s all the same, pass --force",
-				opts.command(version), e.Version)
+			problem.Fix = fmt.Sprintf("run `%s`, and bump it afterwards; "+
+				"if it is a fork of %s all the same, pass --force", opts.command(version), e.Version)
 			return problem
 		}
 	}

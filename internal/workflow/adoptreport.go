@@ -81,7 +81,7 @@ func (a *adoption) finish(ctx context.Context) error {
 		return nil
 	case len(errs) > 0:
 		a.report.Next = append(a.report.Next,
-			fmt.Sprintf("fix what is left to do; until then `chartkit verify` gives %s", report.Count(len(errs), "error")))
+			"fix what is left to do; until then `chartkit verify` gives "+report.Count(len(errs), "error"))
 	case len(a.changes()) == 0:
 	case len(warnings) > 0:
 		a.report.Next = append(a.report.Next, "fix the warnings, commit the result, and run `chartkit verify` in CI")

@@ -48,8 +48,8 @@ func (r *run) adoptTree(ctx context.Context, v config.Vendor, parent *chart.Char
 	}
 	t, e := &adoptedTree{move: m}, m.entry
 	if len(e.Tree) == 0 && len(e.Series) > 0 && e.Locked == nil {
-		m.notes = append(m.notes, fmt.Sprintf("applied the patches in %s as they are; if they were made for another version, "+
-			"add that one and bump, which also closes their gaps", e.Patches))
+		m.notes = append(m.notes, fmt.Sprintf("applied the patches in %s as they are; "+
+			"if they were made for another version, add that one and bump, which also closes their gaps", e.Patches))
 	}
 	present := e.Tree
 	if built, err := chart.Identify(v.Path, m.base.Tree); err == nil && parent != nil {

@@ -22,7 +22,9 @@ import (
 const anyVersion = ">=0.0.0-0"
 
 // declare gives a subchart an entry in its parent's dependencies, unless it has one. Name is that of its vendor entry.
-func (a *adoption) declare(ctx context.Context, parent *chart.Chart, name string, sub chart.Metadata, files tree.Tree) error {
+func (a *adoption) declare(
+	ctx context.Context, parent *chart.Chart, name string, sub chart.Metadata, files tree.Tree,
+) error {
 	if len(parent.Named(sub.Name)) > 0 {
 		return nil
 	}

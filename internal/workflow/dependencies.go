@@ -75,8 +75,9 @@ func (a *adoption) offerAdd(subcharts []*chart.Chart) {
 			a.report.Say("left %d more subcharts alone for that reason", len(subcharts)-i)
 			return
 		}
-		a.report.Say("left %s alone, as it has no repository; if it has an upstream, run `chartkit add %s SOURCE %s --to %s`",
-			sub.Dir, a.freeName(sub.Name, sub.Parent.Dir, nil), finding.ShellWord(sub.Version), finding.ShellWord(sub.Parent.Dir))
+		a.report.Say("left %s alone, as it has no repository; "+
+			"if it has an upstream, run `chartkit add %s SOURCE %s --to %s`", sub.Dir,
+			a.freeName(sub.Name, sub.Parent.Dir, nil), finding.ShellWord(sub.Version), finding.ShellWord(sub.Parent.Dir))
 	}
 }
 
@@ -196,13 +197,15 @@ func (a *adoption) refuseToFreeze(w *wanted) error {
 	switch _, inProject := w.parent.LocalDir(w.Dependency); {
 	case inProject:
 		return &finding.Problem{
-			Cause: fmt.Sprintf("%s holds no chart called %s", w.entry.Source, w.Name), Fix: "correct the dependency's repository",
+			Cause: fmt.Sprintf("%s holds no chart called %s", w.entry.Source, w.Name),
+			Fix:   "correct the dependency's repository",
 		}
 	case inGit && err == nil && filepath.IsLocal(fromTop) && !path.IsAbs(w.entry.Source):
 		up, _ := filepath.Rel(a.Files.Dir(), top) // both are absolute
 		down, _ := filepath.Rel(top, filepath.Join(a.Files.Dir(), w.parent.Dir))
 		return &finding.Problem{
-			Cause: fmt.Sprintf("%s is in this repository, but chartkit reads only below the folder of %s", w.Name, config.FileName),
+			Cause: fmt.Sprintf("%s is in this repository, but chartkit reads only below the folder of %s",
+				w.Name, config.FileName),
 			Fix: fmt.Sprintf("keep %s at the top, so that the dependency stays live: `chartkit -C %s init %s`",
 				config.FileName, finding.ShellWord(filepath.ToSlash(up)), finding.ShellWord(filepath.ToSlash(down))),
 		}
@@ -218,15 +221,16 @@ func (a *adoption) listDependency(w *wanted) error {
 	}
 	if built.Name != w.Name {
 		return &finding.Problem{
-			Cause: fmt.Sprintf("the repository of %s gives a chart called %s", w.Name, built.Name), Fix: "correct the dependency",
+			Cause: fmt.Sprintf("the repository of %s gives a chart called %s", w.Name, built.Name),
+			Fix:   "correct the dependency",
 		}
 	}
 	for _, d := range w.parent.Named(w.Name) {
 		if !d.Accepts(built.Version) && d.Line != w.Line {
 			w.Line = d.Line
 			return &finding.Problem{
-				Cause: fmt.Sprintf("%s is wanted at both %s and %s, and Helm would mix the named templates of two versions",
-					d.Name, built.Version, d.Version),
+				Cause: fmt.Sprintf("%s is wanted at both %s and %s, "+
+					"and Helm would mix the named templates of two versions", d.Name, built.Version, d.Version),
 				Fix: "give both aliases one version",
 			}
 		}

@@ -25,7 +25,8 @@ func (a *adoption) proposeCRDs(rendered []*render.Result, folders []string) erro
 				dir, folder, differences[0].Message)
 		default:
 			a.report.Say("the CRDs of %s equal the generated ones in %s, and must from now on (`crds:`)", dir, folder)
-			if err := a.EditConfig(func(e *config.Editor) error { return e.AddToChart(dir, "crds", folder) }); err != nil {
+			err := a.EditConfig(func(e *config.Editor) error { return e.AddToChart(dir, "crds", folder) })
+			if err != nil {
 				return err
 			}
 		}

@@ -108,8 +108,8 @@ func (a *adoption) chooseDocs(c *chart.Chart, entry config.Chart, askedFor bool)
 		best, settings = inFileOrder, entry.Docs
 	}
 	if !askedFor && !bytes.Equal(textfile.Plain(present), best) {
-		return config.Docs{Off: true},
-			"the generated README would differ from the present one; to take it, remove that line and run `chartkit generate`"
+		return config.Docs{Off: true}, "the generated README would differ from the present one; " +
+			"to take it, remove that line and run `chartkit generate`"
 	}
 	return settings, ""
 }

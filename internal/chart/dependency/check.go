@@ -105,7 +105,8 @@ func (c *checker) checkVendored(sub *chart.Chart, entry *config.Vendor) {
 		}
 		if d.Repository != "" {
 			c.add(file, d.Line, sub.Name,
-				sub.Name+" has a repository, so Helm would put an unpatched archive beside the vendored tree", runRevendor)
+				sub.Name+" has a repository, so Helm would put an unpatched archive beside the vendored tree",
+				runRevendor)
 		}
 	}
 }
@@ -121,7 +122,8 @@ func (c *checker) checkNested(sub *chart.Chart, entry *config.Vendor) {
 				version = locked
 			}
 			c.add(file, d.Line, sub.Name, versionsDiffer(d, sub),
-				fmt.Sprintf("run `chartkit bump %s '%s'`, or change the entry and capture that in a patch", entry.Name, version))
+				fmt.Sprintf("run `chartkit bump %s '%s'`, or change the entry and capture that in a patch",
+					entry.Name, version))
 		}
 	}
 	if len(declared) == 0 {
@@ -174,7 +176,8 @@ func (c *checker) checkArchiveOf(live *chart.Chart) {
 	for _, packed := range bundled {
 		if packed.Name == live.Name && differ(packed, live) {
 			c.warn(packed,
-				fmt.Sprintf("Helm would install this archive, which differs from %s, the folder that was checked", live.Dir),
+				fmt.Sprintf("Helm would install this archive, which differs from %s, the folder that was checked",
+					live.Dir),
 				fmt.Sprintf("run `helm dependency update %s`, or delete the archive", finding.ShellWord(c.parent.Dir)))
 		}
 	}
@@ -201,7 +204,8 @@ func differ(copied, original *chart.Chart) bool {
 
 func (c *checker) warn(sub *chart.Chart, message, fix string) {
 	c.found = append(c.found, finding.Finding{
-		Check: finding.Dependency, Severity: finding.Warning, File: sub.Dir, Subject: sub.Name, Message: message, Fix: fix,
+		Check: finding.Dependency, Severity: finding.Warning, File: sub.Dir, Subject: sub.Name,
+		Message: message, Fix: fix,
 	})
 }
 

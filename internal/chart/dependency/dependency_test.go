@@ -1,6 +1,7 @@
 package dependency_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -41,8 +42,8 @@ func TestFollowKeepsWhatIsTheUsers(t *testing.T) {
 			"dependencies:\n- name: sub # ours\n  version: 2.0.0\n  repository: \"\"\n  condition: a.on\n",
 		},
 		"every alias follows": {
-			"dependencies: [{name: sub, version: 1.0.0, alias: a}, {name: db, version: 1.0.0}, {name: sub, version: 1.0.0}]\n",
-			"dependencies: [{name: sub, version: 2.0.0, alias: a}, {name: db, version: 1.0.0}, {name: sub, version: 2.0.0}]\n",
+			"dependencies: [{name: sub, version: 1.0.0, alias: a}, {name: db, version: 1}, {name: sub, version: 1}]\n",
+			"dependencies: [{name: sub, version: 2.0.0, alias: a}, {name: db, version: 1}, {name: sub, version: 2.0.0}]\n",
 		},
 		"a renamed chart keeps its entry": {
 			"dependencies: [{name: former, version: 1.0.0, tags: [x]}]\n",
@@ -99,26 +100,114 @@ func TestUpdateLock(t *testing.T) {
 	}
 }
 
+func TestAddAndRemove(t *testing.T) {
+	add := func(e *dependency.Editor) error {
+		return e.Add(dependency.Entry{Name: "sub", Version: "1.10", Alias: "a", Condition: "a.enabled"})
+	}
+	remove := func(e *dependency.Editor) error { return e.Remove("sub") }
+	for name, tc := range map[string]struct {
+		edit          func(*dependency.Editor) error
+		before, after string
+	}{
+		"a version stays text": {
+			add, "dependencies:\n- name: db # ours\n",
+			"dependencies:\n- name: db # ours\n- name: sub\n  version: \"1.10\"\n  repository: \"\"\n" +
+				"  alias: a\n  condition: a.enabled\n",
+		},
+		"every alias goes": {
+			remove, "dependencies:\n- {name: sub, alias: a}\n- name: db # ours\n- {name: sub}\n",
+			"dependencies:\n- name: db # ours\n",
+		},
+		"another chart stays": {remove, "dependencies: [{name: subway}]\n", "dependencies: [{name: subway}]\n"},
+	} {
+		got, err := dependency.Edit(load(t, "app/Chart.yaml", app+tc.before), tc.edit)
+		if err != nil || string(got) != app+tc.after {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestVersionInUse(t *testing.T) {
+	locked := func(version string) []string {
+		return []string{"app/Chart.lock", "dependencies: [{name: sub, version: " + version + "}]"}
+	}
+	unpacked := []string{"app/charts/sub/Chart.yaml", sub}
+	for name, tc := range map[string]struct {
+		files []string
+		want  string
+	}{
+		"nothing tells":            {nil, ""},
+		"the lock":                 {locked("1.2.0"), "1.2.0"},
+		"a lock out of range":      {locked("2.0.0"), ""},
+		"a folder before the lock": {append(locked("1.2.0"), unpacked...), "1.0.0"},
+	} {
+		c := load(t, append(tc.files, "app/Chart.yaml", app+"dependencies: [{name: sub, version: 1.x}]")...)
+		if got := dependency.VersionInUse(c, c.Dependencies[0]); got != tc.want {
+			t.Errorf("%s: got %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
+func TestUpdateLockKeepsWhatOnlyHelmCanResolve(t *testing.T) {
+	const (
+		db      = "- {name: db, version: 1.4.2, repository: 'https://example.com'}\n"
+		locked  = "name: db\n  repository: https://example.com\n  version: 1.4.2"
+		remote  = "version: 1.x, repository: 'https://example.com'"
+		entries = "dependencies:\n"
+	)
+	for name, tc := range map[string]struct{ declared, lock, want string }{
+		"a locked range":  {remote, entries + db, locked},
+		"a nickname":      {"version: 1.x, repository: '@stable'", entries + db, locked},
+		"after a merge":   {remote, entries + "<<<<<<< ours\n=======\n" + db + ">>>>>>> theirs\n", locked},
+		"its time":        {remote, entries + db + "generated: '2020-01-02T00:00:00Z'\n", "2020-01-02T00:00:00Z"},
+		"its line ends":   {remote, strings.ReplaceAll(entries+db, "\n", "\r\n"), "version: 1.4.2\r\n"},
+		"a live sibling":  {"version: 1.x, repository: 'file://../db'", "", "version: 1.7.0"},
+		"another range":   {"version: 2.x, repository: 'https://example.com'", entries + db, "is not locked"},
+		"another address": {"version: 1.x, repository: 'https://example.org'", entries + db, "is not locked"},
+		"a broken lock":   {remote, "[", "Helm cannot read this file"},
+	} {
+		lock, err := dependency.UpdateLock(load(t, "app/Chart.lock", tc.lock, "db/Chart.yaml", "name: db\nversion: 1.7.0",
+			"app/Chart.yaml", app+"dependencies: [{name: db, "+tc.declared+"}]"))
+		if got := fmt.Sprintf("%s %v", lock, err); !strings.Contains(got, tc.want) {
+			t.Errorf("%s: got %s, want %q", name, got, tc.want)
+		}
+	}
+}
+
 func TestCheck(t *testing.T) {
-	const vendored = "vendor: [{name: sub, source: ../sub, version: 1.0.0, path: app/charts/sub}]"
+	const (
+		vendored = "vendor: [{name: sub, source: ../sub, version: 1.0.0, path: app/charts/sub}]"
+		inFork   = "vendor: [{name: sub, source: ../sub, version: 1.0.0, path: app/charts/sub}," +
+			" {name: app, source: ../app, version: 1.0.0, path: app, patches: app-patches}]"
+		exact   = "{name: sub, version: 1.0.0}"
+		sibling = "{name: sub, version: 1.0.0, repository: 'file://../sub'}"
+	)
+	// Each case wants one finding with that text in its message or its fix, or none.
 	for name, tc := range map[string]struct {
 		vendor, dependencies, want string
 		files                      []string
 	}{
-		"in step":         {vendored, "{name: sub, version: 1.0.0}", "", nil},
-		"no entry":        {vendored, "", "has no dependency entry", nil},
-		"another version": {vendored, "{name: sub, version: 1.1.0}", `declared at "1.1.0"`, nil},
-		"a repository": {vendored, "{name: sub, version: 1.0.0, repository: 'oci://example.com'}",
-			"has a repository", nil},
-		"hidden from Helm": {vendored, "{name: sub, version: 1.0.0}", "a pattern hides",
-			[]string{"app/.helmignore", "sub/"}},
-		"undeclared":            {"", "", "is not declared", nil},
+		"in step":          {vendored, exact, "", nil},
+		"no entry":         {vendored, "", "has no dependency entry", nil},
+		"another version":  {vendored, "{name: sub, version: 1.1.0}", `declared at "1.1.0"`, nil},
+		"a repository":     {vendored, "{name: sub, version: 1.0.0, repository: 'oci://a'}", "has a repository", nil},
+		"hidden from Helm": {vendored, exact, "a pattern hides", []string{"app/.helmignore", "sub/"}},
+		"a stale lock":     {vendored, exact, "the lock does not match", []string{"app/Chart.lock", "digest: x"}},
+
+		"in a fork, in range":     {inFork, "{name: sub, version: ^1, repository: 'oci://a'}", "", nil},
+		"in a fork, out of range": {inFork, "{name: sub, version: ^2}", "chartkit bump sub", nil},
+		"a fork's lock":           {inFork, exact, "", []string{"app/Chart.lock", "digest: x"}},
+
+		"undeclared":            {"", "", "chartkit init app --declare", nil},
 		"undeclared and hidden": {"", "", "", []string{"app/.helmignore", "sub/"}},
 		"out of range":          {"", "{name: sub, version: ^2}", "Helm ignores the entry's alias", nil},
-		"a live sibling": {"", "{name: sub, version: ^1}, {name: lib, version: ^1, repository: 'file://../lib'}", "",
-			[]string{
-				"lib/Chart.yaml", "name: lib\nversion: 1.4.0",
-			}},
+		"missing":               {"", exact + ", {name: db, repository: 'oci://a'}", "`chartkit init app`", nil},
+		"missing, no source":    {"", exact + ", {name: db, version: ^1}", "add db SOURCE '^1' --to app", nil},
+		"a live sibling": {"", exact + ", {name: lib, version: ^1, repository: 'file://../lib'}", "",
+			[]string{"lib/Chart.yaml", "name: lib\nversion: 1.4.0"}},
+		"an equal copy of a sibling": {"", sibling, "", []string{"sub/Chart.yaml", sub}},
+		"an older copy of a sibling": {"", sibling, "differs from sub",
+			[]string{"sub/Chart.yaml", sub, "sub/values.yaml", "a: 1"}},
 	} {
 		cfg, err := config.Parse([]byte("version: 1\ncharts: [{path: app}]\n" + tc.vendor))
 		if err != nil {
@@ -128,7 +217,7 @@ func TestCheck(t *testing.T) {
 			"app/charts/sub/Chart.yaml", sub)
 		found := dependency.Check(project(files...), cfg, &cfg.Charts[0])
 		if tc.want == "" && len(found) > 0 || tc.want != "" &&
-			(len(found) != 1 || !strings.Contains(found[0].Message, tc.want)) {
+			(len(found) != 1 || !strings.Contains(found[0].Message+found[0].Fix, tc.want)) {
 			t.Errorf("%s: got %+v, want %q", name, found, tc.want)
 		}
 	}

@@ -170,3 +170,15 @@ func TestBadGeneratedFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestLongValuesAreShownWhereTheyDiffer(t *testing.T) {
+	described := func(end string) string {
+		return strings.Replace(widgets, "{type: string}", "{description: "+strings.Repeat("word ", 60)+end+"}", 1)
+	}
+	fsys, cfg := rendertest.Project(t,
+		"crds: gen\n-- gen/w.yaml --\n"+described("minutes")+"-- app/crds/w.yaml --\n"+described("seconds"))
+	found := check(t, fsys, cfg)
+	if len(found) != 1 || !strings.Contains(found[0].Message, "minutes") || !strings.Contains(found[0].Message, "seconds") {
+		t.Errorf("got %+v", found)
+	}
+}

@@ -17,7 +17,9 @@ const generatorMark = "controller-gen.kubebuilder.io/version"
 
 // FindGenerated returns the folder, among folders, from which a chart's own CRDs seem to be copied, and what [Check]
 // finds against it. Of several, it takes the one with the fewest findings, and then kubebuilder's "bases".
-func FindGenerated(fsys fs.FS, cfg *config.Config, results []*render.Result, folders []string) (best string, found []finding.Finding) {
+func FindGenerated(
+	fsys fs.FS, cfg *config.Config, results []*render.Result, folders []string,
+) (best string, found []finding.Finding) {
 	listed := *results[0].Chart
 	var own []*manifest.Object
 	for _, o := range results[0].Objects {
