@@ -37,6 +37,7 @@ type AddOptions struct {
 func Add(ctx context.Context, env project.Env, opts AddOptions) (*report.Report, error) {
 	return within(ctx, env, project.Create, func(r *run) error {
 		a := newAdoption(r, opts.AdoptOptions)
+		a.scope = &scope{} // no other chart is touched on the way
 		v, err := a.newEntry(ctx, opts)
 		if err != nil {
 			return inFlags(err)
@@ -61,7 +62,7 @@ func Add(ctx context.Context, env project.Env, opts AddOptions) (*report.Report,
 		if err := a.completePlan(ctx); err != nil {
 			return err
 		}
-		if err := a.proposePins(a.renderer.All(ctx, a.Files, a.scope.of(a.Config)), v.Name); err != nil {
+		if err := a.proposePins(a.renderer.All(ctx, a.Files, a.Config), v.Name); err != nil {
 			return err
 		}
 		return a.finish(ctx)

@@ -38,12 +38,14 @@ func (r *run) discover(named []string) (*discovered, error) {
 			return nil, noChart(name)
 		}
 	}
+	rules := r.Git.Rules(r.Files)
+	isCommitted := func(name string) bool { _, ignored := rules.Ignores(name); return !ignored }
 	err := fs.WalkDir(r.Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil //nolint:nilerr // a folder that cannot be read holds nothing to adopt
 		}
 		if !entry.IsDir() {
-			if isYAML(name) {
+			if isYAML(name) && isCommitted(name) {
 				found.yamlFiles = append(found.yamlFiles, name)
 			}
 			return nil
@@ -59,12 +61,15 @@ func (r *run) discover(named []string) (*discovered, error) {
 				Fix: "run commands there with `-C " + finding.ShellWord(name) + "`, " +
 					"or name the other charts: `chartkit init CHART`",
 			}
+		case has(chart.MetadataFile) && wanted && !isCommitted(path.Join(name, chart.MetadataFile)):
+			r.report.Say("left out %s, which git ignores", name)
+			return fs.SkipDir
 		case has(chart.MetadataFile) && wanted:
 			found.charts = append(found.charts, name)
 			return fs.SkipDir
 		case has(chart.MetadataFile) && !leadsHere:
 			return fs.SkipDir
-		case wanted && isKustomization:
+		case wanted && isKustomization && isCommitted(path.Join(name, "kustomization.yaml")):
 			found.kustomizations = append(found.kustomizations, name)
 		case wanted && path.Dir(name) == here && slices.Contains([]string{"deploy", "manifests", "k8s"}, entry.Name()):
 			found.plainFolders = append(found.plainFolders, name)

@@ -71,6 +71,9 @@ func (a *adoption) init(ctx context.Context, opts InitOptions, leftOut renderCha
 			parents, a.mustMatch = append(parents, c), append(a.mustMatch, dir)
 		}
 	}
+	if len(opts.Charts) > 0 {
+		a.scope = &scope{charts: a.charts}
+	}
 	if err := a.vendorDependencies(ctx, a.ownDependencies(parents)); err != nil {
 		return err
 	}
@@ -85,7 +88,7 @@ func (a *adoption) init(ctx context.Context, opts InitOptions, leftOut renderCha
 	if err := a.listManifests(ctx, found); err != nil {
 		return err
 	}
-	if len(opts.Charts) > 0 {
+	if a.scope != nil { // with the new entries and manifests
 		a.scope = around(a.Config, append(found.manifests, a.charts...), nil)
 	}
 	if err := a.completePlan(ctx); err != nil {

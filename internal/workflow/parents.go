@@ -13,7 +13,7 @@ import (
 )
 
 // writeParents makes the charts' dependency entries and locks follow the moved trees.
-// A bump touches only the parents of what it moves; other commands refresh every lock.
+// A bump touches only the parents of what it moves; other commands refresh every lock in their scope.
 func (r *run) writeParents(moves []*move) error {
 	isBump := r.report.Bump != nil
 	for i := range r.Config.Charts {
@@ -21,7 +21,7 @@ func (r *run) writeParents(moves []*move) error {
 		below := slices.DeleteFunc(slices.Clone(moves), func(m *move) bool {
 			return r.Config.Parent(m.entry.Vendor) != listed
 		})
-		if isBump && len(below) == 0 {
+		if len(below) == 0 && (isBump || r.scope != nil && !slices.Contains(r.scope.charts, listed.Path)) {
 			continue
 		}
 		err := r.editDependencies(listed.Path, func(parent *chart.Chart, entries *dependency.Editor) error {

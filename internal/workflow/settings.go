@@ -63,17 +63,21 @@ func (a *adoption) whyNoSchema(ctx context.Context, c *chart.Chart, entry config
 	return a.refusedValues(ctx, c, entry, generated)
 }
 
-// refusedValues names the first of the chart's defaults and its ci/ values that a schema refuses.
+// refusedValues names the first values file of the chart that a schema refuses: its defaults, those in ci/,
+// or one such as values-prod.yaml.
 func (a *adoption) refusedValues(ctx context.Context, c *chart.Chart, entry config.Chart, schemaJSON []byte) string {
 	validator, err := schema.Compile(schemaJSON)
 	if err != nil {
 		return err.Error()
 	}
 	files := []string{""} // the defaults alone
-	entries, _ := a.Files.ReadDir(c.Path("ci"))
-	for _, file := range entries {
-		if isYAML(file.Name()) {
-			files = append(files, c.Path(path.Join("ci", file.Name())))
+	for _, folder := range []string{"ci", "."} {
+		entries, _ := a.Files.ReadDir(c.Path(folder)) // most charts have no ci/
+		for _, entry := range entries {
+			name := entry.Name()
+			if isYAML(name) && (folder == "ci" || strings.Contains(name, "values") && name != chart.ValuesFile) {
+				files = append(files, c.Path(path.Join(folder, name)))
+			}
 		}
 	}
 	for _, file := range files {
@@ -107,7 +111,9 @@ func (a *adoption) chooseDocs(c *chart.Chart, entry config.Chart, askedFor bool)
 	if sameLines(present, inFileOrder) > sameLines(present, sorted) {
 		best, settings = inFileOrder, entry.Docs
 	}
-	if !askedFor && !bytes.Equal(textfile.Plain(present), best) {
+	// A fork's template is upstream's, and its own README is seldom made from it.
+	isForks := a.Config.TreeAround(c.Dir) != nil && len(present) > 0
+	if (!askedFor || isForks) && !bytes.Equal(textfile.Plain(present), best) {
 		return config.Docs{Off: true}, "the generated README would differ from the present one; " +
 			"to take it, remove that line and run `chartkit generate`"
 	}
