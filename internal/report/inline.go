@@ -43,7 +43,8 @@ func quoteEnd(text string) int {
 	for _, run := range backticks.FindAllStringIndex(text, -1) {
 		start, end := run[0], run[1]
 		opens := start == 0 ||
-			strings.ContainsAny(text[start-1:start], " ({") && end < len(text) && !strings.ContainsAny(text[end:end+1], " .,;:)")
+			strings.ContainsAny(text[start-1:start], " ({") && end < len(text) &&
+				!strings.ContainsAny(text[end:end+1], " .,;:)")
 		if opens {
 			depth += end - start
 		} else if depth -= end - start; depth <= 0 {

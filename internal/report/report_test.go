@@ -38,8 +38,10 @@ func TestTextFromFilesStaysText(t *testing.T) {
 		"text": {func(w io.Writer) error { return r.Text(w, false) }, "error: render\n" +
 			`  a,b: 100%.yaml:3: x\x1b[2J\n::stop-commands::y <img src=z> @team [l](u) {0}` + "\n" +
 			"    | ```\n    | ::error::z\n    fix: run `chartkit generate`\n\nchecks fail\n"},
-		"github": {func(w io.Writer) error { return r.GitHub(w, "sub") }, `::error file=sub/a%2Cb%3A 100%25.yaml,line=3::render: ` +
-			`x\x1b[2J\n::stop-commands::y <img src=z> @team [l](u) {0}` + "%0A```%0A::error::z%0AFix: run `chartkit generate`\nchecks fail\n"},
+		"github": {func(w io.Writer) error { return r.GitHub(w, "sub") },
+			`::error file=sub/a%2Cb%3A 100%25.yaml,line=3::render: ` +
+				`x\x1b[2J\n::stop-commands::y <img src=z> @team [l](u) {0}` +
+				"%0A```%0A::error::z%0AFix: run `chartkit generate`\nchecks fail\n"},
 		"markdown": {r.Markdown, "checks fail\n\n### error: render\n\n" +
 			"- `a,b: 100%.yaml:3`: `x\\x1b[2J\\n::stop-commands::y` `<img` `src=z>` `@team` `[l](u)` {0}\n" +
 			"  Fix: run `chartkit generate`\n  ````diff\n  ```\n  ::error::z\n  ````\n"},
@@ -67,13 +69,15 @@ func TestSARIF(t *testing.T) {
 		}
 	}
 	if err := json.Unmarshal([]byte(written(t, func(w io.Writer) error {
-		return awkward().SARIF(w, ".", "1.0.0", []report.Rule{{Name: finding.Vendor, Summary: "a", Help: "b", Default: finding.Error}})
+		return awkward().SARIF(w, ".", "1.0.0",
+			[]report.Rule{{Name: finding.Vendor, Summary: "a", Help: "b", Default: finding.Error}})
 	})), &log); err != nil {
 		t.Fatal(err)
 	}
 	result := log.Runs[0].Results[0]
 	at := result.Locations[0].PhysicalLocation
-	if got, want := fmt.Sprint(log.Version, " ", result.RuleID, " ", result.Level, " ", at), "2.1.0 render error {{./a,b:%20100%25.yaml} {3}}"; got != want {
+	if got, want := fmt.Sprint(log.Version, " ", result.RuleID, " ", result.Level, " ", at),
+		"2.1.0 render error {{./a,b:%20100%25.yaml} {3}}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if !strings.Contains(result.Message.Text, `\[l\](u) {{0}}`) {
@@ -82,7 +86,8 @@ func TestSARIF(t *testing.T) {
 }
 
 func TestColourOnlyWhenAsked(t *testing.T) {
-	if got := written(t, func(w io.Writer) error { return awkward().Text(w, true) }); !strings.HasPrefix(got, "\x1b[31merror: render") {
+	if got := written(t, func(w io.Writer) error { return awkward().Text(w, true) }); !strings.HasPrefix(got,
+		"\x1b[31merror: render") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -100,7 +105,8 @@ func TestMarkdownFitsAPullRequest(t *testing.T) {
 	}
 	r.Bump.Objects = append(r.Bump.Objects, report.ObjectChange{Change: report.Added, Kind: "APIService", Name: "last"})
 	r.Findings = append(r.Findings,
-		finding.Finding{Check: "upgrade", Severity: finding.Error, File: "b", Message: long + " is refused", Step: "kubectl x"})
+		finding.Finding{Check: "upgrade", Severity: finding.Error, File: "b", Message: long + " is refused",
+			Step: "kubectl x"})
 	got := written(t, r.Markdown)
 	if len(got) > 65536 || strings.Count(got, "<details>") != strings.Count(got, "</details>") {
 		t.Errorf("%d bytes, or a fold is left open", len(got))
@@ -126,9 +132,10 @@ func TestABumpStartsWithWhatNeedsADecision(t *testing.T) {
 		{Check: "c", Severity: finding.Error, File: "f", Message: "stop", Step: "kubectl get x -n default"},
 	}, Bump: &report.Bump{
 		Objects: []report.ObjectChange{
-			{Change: report.Changed, Kind: "Role", Name: "r", Chart: "app", Subchart: "db", Differences: []report.Difference{
-				{Text: "gains get on pods", Profiles: []string{"ha"}}, {Text: "data.a:", Diff: "-1\n+2\n"},
-			}},
+			{Change: report.Changed, Kind: "Role", Name: "r", Chart: "app", Subchart: "db",
+				Differences: []report.Difference{
+					{Text: "gains get on pods", Profiles: []string{"ha"}}, {Text: "data.a:", Diff: "-1\n+2\n"},
+				}},
 			{Change: report.Removed, Kind: "Job", Name: "old", Chart: "app", RenamedTo: "new"},
 			{Change: report.Added, Kind: "Job", Name: "new", Chart: "app", RenamedFrom: "old"},
 		},

@@ -104,7 +104,9 @@ func loadChart(env project.Env, typed string) (*chart.Chart, error) {
 	disk, name := env.Locate(typed)
 	info, err := fs.Stat(disk, name)
 	if err != nil {
-		return nil, &finding.Problem{File: typed, Cause: "there is no such chart", Fix: "name a chart's folder or archive"}
+		return nil, &finding.Problem{
+			File: typed, Cause: "there is no such chart", Fix: "name a chart's folder or archive",
+		}
 	}
 	if info.IsDir() {
 		loaded, err := chart.Load(disk, name)

@@ -100,7 +100,9 @@ func sensitiveGain(p *compare.Pair, b rbac.Binding, had []rbacv1.PolicyRule, had
 // readsNothingNew reports whether a permission is one more way to read what its holder could already list or watch.
 func readsNothingNew(had []rbacv1.PolicyRule, gain rbac.Permission) bool {
 	allowed := func(verb string) bool {
-		rule := rbacv1.PolicyRule{Verbs: []string{verb}, APIGroups: []string{gain.Group}, Resources: []string{gain.Resource}}
+		rule := rbacv1.PolicyRule{
+			Verbs: []string{verb}, APIGroups: []string{gain.Group}, Resources: []string{gain.Resource},
+		}
 		return len(rbac.Gained(had, []rbacv1.PolicyRule{rule})) == 0
 	}
 	return slices.Contains([]string{"get", "list", "watch"}, gain.Verb) && (allowed("list") || allowed("watch"))

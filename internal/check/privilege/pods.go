@@ -60,7 +60,8 @@ func weakerPods(p *compare.Pair) []finding.Finding {
 		case weaker && existed:
 			message = fmt.Sprintf("drops from Pod Security level %s to %s", old.level, now.level)
 		case weaker && len(before) > 0:
-			message = fmt.Sprintf("is new and needs Pod Security level %s, where the old pods met %s", now.level, old.level)
+			message = fmt.Sprintf("is new and needs Pod Security level %s, where the old pods met %s", now.level,
+				old.level)
 		case now.runsPrivileged() && !old.runsPrivileged() || weaker && now.level == api.LevelPrivileged:
 			message = "newly gets access to its node"
 		default:

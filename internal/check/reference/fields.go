@@ -160,7 +160,8 @@ func (c *collector) object(kind string, o fieldpath.Field) {
 	case "PodMonitor.monitoring.coreos.com":
 		c.labelSelectors(o, "spec.selector", "Pod", find(o, "spec.podMetricsEndpoints.*.port")...)
 	case "Certificate.cert-manager.io":
-		c.names(o, "spec.issuerRef.name", cmp.Or(manifest.Text(o.Value, "spec", "issuerRef", "kind"), "Issuer")+".cert-manager.io")
+		c.names(o, "spec.issuerRef.name",
+			cmp.Or(manifest.Text(o.Value, "spec", "issuerRef", "kind"), "Issuer")+".cert-manager.io")
 	}
 }
 
@@ -216,7 +217,8 @@ func (c *collector) pod(pod fieldpath.Field) {
 // subPaths returns the files of a volume that are mounted one by one.
 func subPaths(pod fieldpath.Field, volume string) []fieldpath.Field {
 	var files []fieldpath.Field
-	for _, mount := range append(find(pod, "initContainers.*.volumeMounts.*"), find(pod, "containers.*.volumeMounts.*")...) {
+	mounts := append(find(pod, "initContainers.*.volumeMounts.*"), find(pod, "containers.*.volumeMounts.*")...)
+	for _, mount := range mounts {
 		if manifest.Text(mount.Value, "name") == volume {
 			files = append(files, find(mount, "subPath")...)
 		}

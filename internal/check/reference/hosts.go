@@ -49,7 +49,8 @@ func (x *index) hostNames(o *manifest.Object, hosts []host) []reference {
 	}
 	for _, container := range x.workloads[o].Containers {
 		for _, env := range find(container, "env.*") {
-			settings = append(settings, setting(env.Path, manifest.Text(env.Value, "name"), manifest.Get(env.Value, "value")))
+			settings = append(settings,
+				setting(env.Path, manifest.Text(env.Value, "name"), manifest.Get(env.Value, "value")))
 		}
 		settings = slices.Concat(settings, find(container, "command.*"), find(container, "args.*"))
 	}

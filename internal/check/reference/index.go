@@ -45,10 +45,11 @@ func newIndex(r *render.Result) *index {
 		}
 		for _, pod := range x.workloads[o].Pods {
 			var declared []any
-			for _, container := range slices.Concat(manifest.List(pod.Value, "initContainers"), manifest.List(pod.Value, "containers")) {
+			for _, container := range lists(pod.Value, "initContainers", "containers") {
 				declared = append(declared, manifest.List(container, "ports")...)
 			}
-			x.add("Pod", id.Namespace, manifest.Get(o.Data, pod.Path[:len(pod.Path)-1]...), ports(declared, "containerPort"))
+			x.add("Pod", id.Namespace, manifest.Get(o.Data, pod.Path[:len(pod.Path)-1]...),
+				ports(declared, "containerPort"))
 		}
 	}
 	return x
@@ -93,7 +94,8 @@ func (x *index) satisfies(r reference) bool {
 		open := len(offered) == 0 && (r.target.Kind == "Secret" || r.target.Kind == "Pod" && isNumber(r.port))
 		return slices.Contains(offered, r.key+r.port) || open && x.satisfies(r.whole())
 	case r.selector != nil:
-		return slices.ContainsFunc(x.selectable[r.target], func(s selectable) bool { return r.selector.Matches(s.labels) })
+		return slices.ContainsFunc(x.selectable[r.target],
+			func(s selectable) bool { return r.selector.Matches(s.labels) })
 	}
 	return len(x.byID[r.target]) > 0
 }
@@ -126,7 +128,7 @@ func (x *index) madeByJob(r reference) bool {
 			continue
 		}
 		for _, container := range workload.Containers {
-			for _, word := range slices.Concat(manifest.List(container.Value, "command"), manifest.List(container.Value, "args")) {
+			for _, word := range lists(container.Value, "command", "args") {
 				if slices.Contains(strings.FieldsFunc(manifest.Text(word), isSeparator), r.target.Name) {
 					return true
 				}
@@ -134,6 +136,11 @@ func (x *index) madeByJob(r reference) bool {
 		}
 	}
 	return false
+}
+
+// lists returns the items of the lists at two keys.
+func lists(data any, first, second string) []any {
+	return slices.Concat(manifest.List(data, first), manifest.List(data, second))
 }
 
 func isSeparator(r rune) bool { return strings.ContainsRune(" \n=\"'", r) }

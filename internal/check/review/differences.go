@@ -78,7 +78,8 @@ func outline(o *manifest.Object) (lines []string) {
 	case rbac.IsBinding(o):
 		subjects := describeItems(o.Data["subjects"], "kind", "name")
 		lines = append(lines, fmt.Sprintf("%s %s for %s",
-			manifest.Text(o.Data, "roleRef", "kind"), manifest.Text(o.Data, "roleRef", "name"), cmp.Or(subjects, "nobody")))
+			manifest.Text(o.Data, "roleRef", "kind"), manifest.Text(o.Data, "roleRef", "name"),
+			cmp.Or(subjects, "nobody")))
 	case o.APIVersion == "v1" && o.Kind == "Service":
 		line := cmp.Or(manifest.Text(o.Data, "spec", "type"), "ClusterIP")
 		if ports := describeItems(manifest.Get(o.Data, "spec", "ports"), "port"); ports != "" {
@@ -98,7 +99,8 @@ func outline(o *manifest.Object) (lines []string) {
 				}
 			}
 			lines = append(lines, fmt.Sprintf("%s for %s, failurePolicy %s", manifest.Text(webhook, "name"),
-				cmp.Or(strings.Join(resources, ", "), "nothing"), cmp.Or(manifest.Text(webhook, "failurePolicy"), "Fail")))
+				cmp.Or(strings.Join(resources, ", "), "nothing"),
+				cmp.Or(manifest.Text(webhook, "failurePolicy"), "Fail")))
 		}
 	}
 	return lines

@@ -137,7 +137,12 @@ func containerField(f compare.Field, depth int) string {
 }
 
 func (u update) judgePod(f compare.Field) verdict {
-	mutable := containerField(f, 1) == "image" || under(f, "spec.activeDeadlineSeconds") && f.New != nil ||
+	if old, was := f.Old.(int64); was && under(f, "spec.activeDeadlineSeconds") {
+		if now, is := f.New.(int64); !is || now > old {
+			return verdict{rule: "can only shrink"}
+		}
+	}
+	mutable := containerField(f, 1) == "image" || under(f, "spec.activeDeadlineSeconds") ||
 		under(f, "spec.tolerations") && (f.Old == nil || f.Reordered || slices.Contains(f.Path, "tolerationSeconds")) ||
 		under(f, "spec.schedulingGates") && f.New == nil
 	return immutableIf(under(f, "spec") && !mutable)

@@ -45,15 +45,13 @@ func (u update) keepsRollingUpdate(f compare.Field) []finding.Finding {
 	}
 	written, _ := now.(map[string]any)
 	_, cleared := written["rollingUpdate"]
-	// Helm 4 goes on patching from the client for a release that Helm 3 installed.
-	serverSide := u.Pair.Old.Helm == 4 && u.Pair.New.Helm == 4
 	switch u.New.Kind {
 	case "StatefulSet": // it gets the default only if it names no type
-		if manifest.Text(old, "type") != "" || cleared && !serverSide {
+		if manifest.Text(old, "type") != "" || cleared && !u.serverSide() {
 			return nil
 		}
 	case "Deployment": // a strategic merge patch clears the other keys of its strategy
-		if !serverSide {
+		if !u.serverSide() {
 			return nil
 		}
 	default:

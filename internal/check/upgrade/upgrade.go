@@ -21,7 +21,7 @@ func Check(ctx context.Context, p *compare.Pair) []finding.Finding {
 	for _, c := range p.Objects {
 		if p.Updated(c) && len(c.Fields) > 0 {
 			u := update{Pair: p, Change: c, Old: c.Old, New: c.New}
-			found = slices.Concat(found, u.immutableFields(apis), u.leftovers())
+			found = slices.Concat(found, u.immutableFields(apis), u.leftovers(), u.brokenPatch())
 		}
 		if c.Old != nil && c.New != nil && c.New.IsCRD() && len(c.Fields) > 0 {
 			found = append(found, crdUpdate(p, c)...)

@@ -87,7 +87,8 @@ spec: {selector: {chart: {{ .Chart.Version }}}}`
 			`spec.containers.[name=c].resources.limits.memory "1Gi" "1G"`,
 		},
 		"an empty label is a label": {
-			"{kind: A, metadata: {name: a}}", "{kind: A, metadata: {name: a, labels: {x: null}}}", `metadata.labels.x null ""`,
+			"{kind: A, metadata: {name: a}}", "{kind: A, metadata: {name: a, labels: {x: null}}}",
+			`metadata.labels.x null ""`,
 		},
 		"items by their merge key": {
 			pod("volumeMounts: [{name: v, mountPath: /a}, {name: v, mountPath: /b}]"),
@@ -121,7 +122,8 @@ spec.selector.chart "1.0.0+b" "2.0.0+b"`},
 			widgetCRD + "{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, spec: {size: 3}}", "",
 		},
 		"the new side is an upgrade": {
-			"{kind: A, metadata: {name: a-{{ .Release.Revision }} }}", "{kind: A, metadata: {name: a-{{ .Release.Revision }} }}",
+			"{kind: A, metadata: {name: a-{{ .Release.Revision }} }}",
+			"{kind: A, metadata: {name: a-{{ .Release.Revision }} }}",
 			"renamed a-1 to a-2\nadded a-2",
 		},
 		"a hook beside an object of its name": {

@@ -1,0 +1,109 @@
+package reference_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chartkit/chartkit/internal/check/reference"
+	"github.com/chartkit/chartkit/internal/render/compare/comparetest"
+)
+
+// object takes an apiVersion and a kind.
+func object(kind, name, fields string) string {
+	apiVersion, kind, _ := strings.Cut(kind, " ")
+	return "---\n{apiVersion: " + apiVersion + ", kind: " + kind + ", metadata: {name: " + name + "}, " + fields + "}\n"
+}
+
+func pod(labels, spec, container string) string {
+	return object("apps/v1 Deployment", "web",
+		"spec: {template: {metadata: {labels: {"+labels+"}}, spec: {containers: [{name: c, "+container+"}], "+spec+"}}}")
+}
+
+func removed(text string) string { return "«" + text + "|»" }
+
+func TestCheck(t *testing.T) {
+	usesKey := func(ref string) string { return pod("", "", "env: [{name: A, valueFrom: {secretKeyRef: {"+ref+"}}}]") }
+	secret := func(name, key string) string { return object("v1 Secret", name, "stringData: {"+key+": a}") }
+	service := func(name, spec string) string { return object("v1 Service", name, "spec: {"+spec+"}") }
+	ingress := func(backend string) string {
+		return object("networking.k8s.io/v1 Ingress", "in", "spec: {defaultBackend: {service: {"+backend+"}}}")
+	}
+	setting := func(name, value string) string { return object("v1 ConfigMap", name, "data: {a: '"+value+"'}") }
+	user, db := usesKey("name: s, key: k"), service("«db|store»", "")
+	for name, c := range map[string]struct{ chart, want string }{
+		"a key": {secret("s", "«k|l»") + user,
+			"web needs the key k of Secret s…env[name=A]…use one that it has now: l"},
+		"a Secret":         {secret("«s|t»", "k") + user, "needs Secret s…refer to t, which takes its place"},
+		"both follow":      {secret("«s|t»", "«k|l»") + usesKey("name: «s|t», key: «k|l»"), ""},
+		"a mistyped key":   {secret("s", "k") + usesKey("name: s, key: «k|kk»"), "the key kk"},
+		"an optional key":  {secret("s", "«k|l»") + usesKey("name: s, key: k, optional: true"), ""},
+		"the user's own":   {removed(secret("s", "k")) + usesKey("name: «s|existing», key: k"), ""},
+		"never in a chart": {secret("«x|z»", "k") + user, ""},
+		"made by cert-manager": {
+			"«" + secret("s", "k") + "|" + object("cert-manager.io/v1 Certificate", "c", "spec: {secretName: s}") +
+				"»" + user, "",
+		},
+		"made by a Job": {
+			"«" + secret("s", "k") + "|" + object("batch/v1 Job", "j",
+				"spec: {template: {spec: {containers: [{args: [--secret-name=s]}]}}}") + "»" + user, "",
+		},
+		"a mounted file": {
+			object("v1 ConfigMap", "m", "data: {«a|b».conf: a}") +
+				pod("", "volumes: [{name: v, configMap: {name: m}}]", "volumeMounts: [{name: v, subPath: a.conf}]"),
+			"the key a.conf of ConfigMap m",
+		},
+		"a claim": {
+			object("v1 PersistentVolumeClaim", "«a|b»", "") +
+				pod("", "volumes: [{persistentVolumeClaim: {claimName: a}}]", ""),
+			"needs PersistentVolumeClaim a",
+		},
+		"an account": {object("v1 ServiceAccount", "«a|b»", "") + pod("", "serviceAccountName: a", ""),
+			"ServiceAccount a"},
+		"the default account": {removed(object("v1 ServiceAccount", "default", "")) +
+			pod("", "serviceAccountName: default", ""), ""},
+		"a role": {
+			object("rbac.authorization.k8s.io/v1 Role", "«a|b»", "") +
+				object("rbac.authorization.k8s.io/v1 RoleBinding", "b", "roleRef: {kind: Role, name: a}"), "needs Role a",
+		},
+		"a Service": {db + ingress("name: db"), "Ingress in needs Service db"},
+		"a Service's port": {service("s", "ports: [{port: «80|81»}]") + ingress("name: s, port: {number: 80}"),
+			"the port 80"},
+		"a webhook's default port": {
+			service("s", "ports: [{port: «443|9443»}]") +
+				object("admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration",
+					"w", "webhooks: [{clientConfig: {service: {name: s, namespace: default}}}]"), "the port 443 of Service s",
+		},
+		"selected pods": {pod("a: «a|b»", "", "") + service("s", "selector: {a: a}"), "needs a Pod with the labels a=a"},
+		"a pod's named port": {
+			pod("a: a", "", "ports: [{name: «http|web», containerPort: 80}]") +
+				service("s", "selector: {a: a}, ports: [{port: 80, targetPort: http}]"), "the port http of a Pod",
+		},
+		"an undeclared port": {
+			pod("a: a", "", "«ports: [{containerPort: 80}]|»") + service("s", "selector: {a: a}, ports: [{port: 80}]"),
+			"",
+		},
+		"a policy's pods": {
+			pod("a: «a|b»", "", "") +
+				object("networking.k8s.io/v1 NetworkPolicy", "n1", "spec: {podSelector: {matchLabels: {a: a}}}"),
+			"NetworkPolicy n1 needs a Pod",
+		},
+		"an autoscaler's target": {
+			object("apps/v1 Deployment", "«a|b»", "") +
+				object("autoscaling/v2 HorizontalPodAutoscaler", "h", "spec: {scaleTargetRef: {name: a}}"),
+			"needs Deployment a",
+		},
+		"a host in a URL":    {db + setting("m", "postgres://me:word@db:5432"), "ConfigMap m needs Service db"},
+		"a word in a phrase": {db + setting("m", "the db is elsewhere: db.example.com"), ""},
+		"a host in a flag is not quoted": {
+			db + pod("", "", "args: ['--url=db://me:word@db:1']"), "(spec.template.spec.containers[name=c].args[0]);",
+		},
+		"many objects miss one": {
+			db + setting("m1", "db:80") + setting("m2", "db:80") + setting("m3", "db:80") + setting("m4", "db:80"),
+			"m1 needs Service db…and so do 3 more objects",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			comparetest.Want(t, reference.Check(comparetest.Upgrade{Text: c.chart}.Pair(t)), c.want)
+		})
+	}
+}

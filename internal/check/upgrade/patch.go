@@ -1,0 +1,96 @@
+package upgrade
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/chartkit/chartkit/internal/render/compare"
+	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+)
+
+// serverSide reports whether the upgrade uses server-side apply. Helm 3 and kubectl send a strategic merge patch,
+// and so does Helm 4 for a release that Helm 3 installed.
+func (u update) serverSide() bool { return u.Pair.Old.Helm == 4 && u.Pair.New.Helm == 4 }
+
+// brokenPatch reports a change that a strategic merge patch cannot make. Such a patch tells the items of a list
+// apart by one key, which fails for a variable that is set twice, and for one port over both TCP and UDP.
+func (u update) brokenPatch() []finding.Finding {
+	i := slices.IndexFunc(u.Change.Fields, u.inAmbiguousList)
+	if i < 0 || u.serverSide() {
+		return nil
+	}
+	typed, isBuiltIn := scheme.Scheme.AllKnownTypes()[schema.FromAPIVersionAndKind(u.New.APIVersion, u.New.Kind)]
+	if !isBuiltIn { // a custom resource's lists are replaced whole
+		return nil
+	}
+	field := u.Change.Fields[i]
+	list := listOf(field)
+	isPorts := list[len(list)-1] == "ports"
+	cause := compare.PathName(list) + " has one name twice"
+	if isPorts {
+		cause = compare.PathName(list) + " has one port twice"
+	}
+	patched, err := u.patched(strategicpatch.PatchMetaFromStruct{T: typed})
+	if err != nil {
+		message := "cannot be upgraded: " + cause + ", and the upgrade's patch fails on that"
+		return []finding.Finding{u.wayOut(u.Pair.Finding(u.New, message, "", list...), field)}
+	}
+	isWrong := func(f compare.Field) bool { return len(listOf(f)) > 0 && !f.Reordered }
+	if !slices.ContainsFunc(compare.Fields(patched, u.New), isWrong) {
+		return nil
+	}
+	f := warning(u.Pair.Finding(u.New, "does not end up as rendered: "+cause+", and the upgrade's patch mixes them up",
+		"check the variables afterwards; upgrading once more sets one that is lost", list...))
+	if isPorts {
+		f = u.wayOut(f, field)
+	}
+	return []finding.Finding{f}
+}
+
+// listOf returns the path of the list of variables or ports that f lies in. Without one, it is empty.
+func listOf(f compare.Field) fieldpath.Path {
+	return f.Path[:slices.IndexFunc(f.Path, func(step string) bool { return step == "env" || step == "ports" })+1]
+}
+
+// inAmbiguousList reports whether f lies in a list in which two items of one version have the same merge key.
+func (u update) inAmbiguousList(f compare.Field) bool {
+	list := listOf(f)
+	if len(list) == 0 {
+		return false
+	}
+	key := "name"
+	if list[len(list)-1] == "ports" {
+		if key = "containerPort"; u.New.Kind == "Service" {
+			key = "port"
+		}
+	}
+	return slices.ContainsFunc([]*manifest.Object{u.Old, u.New}, func(o *manifest.Object) bool {
+		var keys []string
+		for _, field := range (fieldpath.Field{Value: o.Data}).Find(list.With(fieldpath.Any)) {
+			keys = append(keys, manifest.Text(field.Value, key))
+		}
+		slices.Sort(keys)
+		return len(slices.Compact(keys)) < len(keys)
+	})
+}
+
+// patched returns what the upgrade's patch makes of the old object.
+func (u update) patched(meta strategicpatch.LookupPatchMeta) (*manifest.Object, error) {
+	old := []byte(manifest.JSON(u.Old.Data))
+	patch, err := strategicpatch.CreateThreeWayMergePatch(old, []byte(manifest.JSON(u.New.Data)), old, meta, true)
+	if err != nil {
+		return nil, err
+	}
+	text, err := strategicpatch.StrategicMergePatchUsingLookupPatchMeta(old, patch, meta)
+	if err != nil {
+		return nil, err
+	}
+	result := *u.New
+	result.Text, result.Data = string(text), manifest.Parse(string(text)).Data
+	return &result, nil
+}

@@ -1,0 +1,148 @@
+package upgrade_test
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	action3 "helm.sh/helm/v3/pkg/action"
+	loader3 "helm.sh/helm/v3/pkg/chart/loader"
+	action4 "helm.sh/helm/v4/pkg/action"
+	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
+	kube4 "helm.sh/helm/v4/pkg/kube"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
+
+	"github.com/chartkit/chartkit/internal/check/upgrade"
+	"github.com/chartkit/chartkit/internal/cluster/apiservertest"
+	"github.com/chartkit/chartkit/internal/render/compare/comparetest"
+)
+
+// TestAgainstAPIServer installs and upgrades each case with the real tools. Where the server refuses and the
+// finding has a command to run first, the upgrade must pass after that command.
+func TestAgainstAPIServer(t *testing.T) {
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(io.Discard) // Helm reports its progress there
+	for _, tool := range allTools {
+		t.Run(string(tool), func(t *testing.T) {
+			c := cluster{Server: apiservertest.Start(t), home: t.TempDir()}
+			casesFor(tool, func(tc testCase, u comparetest.Upgrade) {
+				if tc.kubeVersion == "" {
+					t.Run(tc.name, func(t *testing.T) { c.try(t, u, tc.want) })
+				}
+			})
+		})
+	}
+}
+
+type cluster struct {
+	*apiservertest.Server
+	home string
+}
+
+func (c cluster) try(t *testing.T, u comparetest.Upgrade, want outcome) {
+	old, now := t.TempDir(), t.TempDir()
+	must(t, os.CopyFS(old, u.Files(1)))
+	must(t, os.CopyFS(now, u.Files(2)))
+	apply := map[comparetest.Tool]func(release, dir string, isUpgrade bool) error{
+		comparetest.Helm3: c.helm3, comparetest.Helm4: c.helm4, comparetest.Kubectl: c.kubectl,
+	}[u.Tool]
+	must(t, apply(u.Release, old, false))
+	if strings.Contains(u.Text, "CustomResourceDefinition") { // its scope and kind are fixed from then on
+		must(t, c.shell(old, "kubectl wait --for condition=established crd --all"))
+	}
+	switch err := apply(u.Release, now, true); {
+	case (err != nil) != want.refused:
+		t.Fatalf("want refused to be %t, and the answer is: %v", want.refused, err)
+	case err != nil:
+		t.Log(err)
+		for _, f := range upgrade.Check(t.Context(), u.Pair(t)) {
+			if f.Step != "" && !strings.Contains(u.Text, "|IPv6") { // this server has no such addresses to give
+				// This server has no garbage collector, which orphaning waits for.
+				must(t, c.shell(now, strings.ReplaceAll(f.Step, "--cascade=orphan", "")))
+				must(t, apply(u.Release, now, true))
+			}
+		}
+	}
+}
+
+func (c cluster) shell(dir, command string) error {
+	sh := exec.Command("sh", "-c", command)
+	sh.Dir = dir
+	sh.Env = []string{"KUBECONFIG=" + c.Kubeconfig, "HOME=" + c.home, "PATH=" + os.Getenv(apiservertest.EnvVar)}
+	if output, err := sh.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", command, err, output)
+	}
+	return nil
+}
+
+func (c cluster) kubectl(_, dir string, _ bool) error {
+	return c.shell(dir, "kubectl apply --validate=false -f app/templates")
+}
+
+func (c cluster) flags() *genericclioptions.ConfigFlags {
+	flags := genericclioptions.NewConfigFlags(false)
+	flags.KubeConfig, flags.CacheDir = &c.Kubeconfig, &c.home
+	return flags.WithWrapConfigFn(func(config *rest.Config) *rest.Config {
+		config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+		return config
+	})
+}
+
+func (c cluster) helm3(release, dir string, isUpgrade bool) error {
+	cfg := new(action3.Configuration)
+	if err := cfg.Init(c.flags(), "default", "secret", log.Printf); err != nil {
+		return err
+	}
+	chart, err := loader3.Load(filepath.Join(dir, "app"))
+	if err != nil {
+		return err
+	}
+	if isUpgrade {
+		action := action3.NewUpgrade(cfg)
+		action.Namespace, action.Timeout, action.DisableOpenAPIValidation = "default", time.Minute, true
+		_, err = action.Run(release, chart, nil)
+		return err
+	}
+	action := action3.NewInstall(cfg)
+	action.Namespace, action.Timeout, action.DisableOpenAPIValidation = "default", time.Minute, true
+	action.ReleaseName = release
+	_, err = action.Run(chart, nil)
+	return err
+}
+
+func (c cluster) helm4(release, dir string, isUpgrade bool) error {
+	cfg := action4.NewConfiguration()
+	if err := cfg.Init(c.flags(), "default", "secret"); err != nil {
+		return err
+	}
+	chart, err := loader4.Load(filepath.Join(dir, "app"))
+	if err != nil {
+		return err
+	}
+	if isUpgrade {
+		action := action4.NewUpgrade(cfg)
+		action.Namespace, action.Timeout, action.DisableOpenAPIValidation = "default", time.Minute, true
+		action.WaitStrategy, action.ServerSideApply = kube4.HookOnlyStrategy, "auto"
+		_, err = action.Run(release, chart, nil)
+		return err
+	}
+	action := action4.NewInstall(cfg)
+	action.Namespace, action.Timeout, action.DisableOpenAPIValidation = "default", time.Minute, true
+	action.WaitStrategy, action.ReleaseName = kube4.HookOnlyStrategy, release
+	_, err = action.Run(chart, nil)
+	return err
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
