@@ -49,7 +49,7 @@ func (m *move) finding(o carry.Outcome, note rebase.Note) finding.Finding {
 	default:
 		f.Fix = "none is needed; to change it, edit the file and run " + recapture
 	}
-	if d := note.Decision; d.Take != merge.Neither {
+	if d := note.Decision; d.Take != merge.Neither && (m.rebase == nil || m.base.Lock.Version != m.Version) {
 		choice := map[merge.Side]string{
 			merge.Ours: "keep ours", merge.Theirs: "take upstream's", merge.Higher: "take the higher version",
 		}
