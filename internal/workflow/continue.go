@@ -164,8 +164,6 @@ func (r *run) readWork(m *move) (tree.Tree, error) {
 	case m.carried == nil || m.Inputs != m.inputs():
 		return nil, fmt.Errorf("the patches, the settings or the upstream of %s changed after the bump stopped; %s",
 			m.Name, startAgain)
-	case m.carried.Work().Digest() != m.Work:
-		return nil, fmt.Errorf("%s no longer merges as it did when the bump stopped; %s", m.Name, startAgain)
 	}
 	work, err := r.Files.ReadReplaceable(m.workDir(), nil)
 	if err != nil {
@@ -178,6 +176,16 @@ func (r *run) readWork(m *move) (tree.Tree, error) {
 	}
 	laidOut := m.carried.Work()
 	r.keepEncodings(laidOut, work, tree.Changed(laidOut, work))
+	// An earlier release, which did not record the version, had other merge rules.
+	isFromEarlierRelease := m.Configured == ""
+	isMisread := func(name string) bool { return !m.carried.IsOwnerCertain(name, m.Resolved) }
+	switch {
+	case laidOut.Digest() == m.Work:
+	case isFromEarlierRelease && work.Digest() == m.Work:
+		return laidOut, nil
+	case !isFromEarlierRelease || slices.ContainsFunc(tree.Changed(laidOut, work), isMisread):
+		return nil, fmt.Errorf("%s no longer merges as it did when the bump stopped; %s", m.Name, startAgain)
+	}
 	return work, nil
 }
 

@@ -125,7 +125,7 @@ func (r *run) savePending(ctx context.Context, p *plan, moves []*move) error {
 	work := tree.Tree{}
 	for _, m := range moves {
 		m.Configured, m.Inputs, m.Work = m.entry.Version, "", ""
-		if !m.conflicted() && len(m.Resolved) == 0 {
+		if !m.conflicted() && len(m.Resolved) == 0 && m.work == nil {
 			continue
 		}
 		files := m.carried.Work()
