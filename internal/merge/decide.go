@@ -15,7 +15,7 @@ const DecidedRule = "resolve"
 
 // Decision is a user's standing choice for the conflicts at or below a key, or in the whole file.
 type Decision struct {
-	Key  fieldpath.Path // nil for the whole file
+	Key  fieldpath.Path // empty for the whole file
 	Take Side
 }
 
@@ -41,7 +41,7 @@ func (d Decision) covers(key fieldpath.Path) bool {
 			return true
 		}
 	}
-	return d.Key == nil
+	return len(d.Key) == 0
 }
 
 // HigherOf returns the side with the higher version, and Neither if one of them is no version.
@@ -67,7 +67,11 @@ func decided(m *merger, c *chunk) bool {
 		switch t, oneLine := m.triple(c); {
 		case take == Theirs:
 			c.mine, c.dropped = nil, diff.Show(c.base.raw(m.base), c.ours.raw(m.ours.File))
-			return c.set(m.fromTheirs(c.theirs), Resolved, DecidedRule, decisionMessage(take, m.commonKey(c)))
+			result := m.fromTheirs(c.theirs)
+			for i := range result {
+				result[i].ours = -1 // nothing of ours is left for a guard to object to
+			}
+			return c.set(result, Resolved, DecidedRule, decisionMessage(take, m.commonKey(c)))
 		case take == Ours && oneLine && t.scalar && canKeepOurs(c):
 			indent, _ := cutIndent(t.theirs)
 			_, text := cutIndent(t.ours)

@@ -126,7 +126,8 @@ func (m *merger) guardParents(d draft) {
 		switch {
 		case parent >= 0 && at(d.origin[parent]) == meant && meant >= 0:
 			was := v.From[meant]
-			if was < 0 || other.To[was] < 0 || v.Lines[meant].Item {
+			isDecided := d.owner[i].rule == DecidedRule && d.owner[i] == d.owner[parent]
+			if was < 0 || other.To[was] < 0 || v.Lines[meant].Item || isDecided {
 				return
 			}
 			if value := other.Lines[other.To[was]].Value; value != m.base.Lines[was].Value && value != v.Lines[meant].Value {

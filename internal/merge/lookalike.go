@@ -78,6 +78,11 @@ func (m *merger) landsInLookAlike(c *chunk, edited *unit, old, now []*unit) bool
 		if rival.group != edited.group || !slices.ContainsFunc(rival.span.lines(m.theirs.File), isEditedLine) {
 			return false
 		}
+		// A condition that is the same tells our block from any other, though not from its own else.
+		first, landingFirst := m.base.Lines[edited.from], m.theirs.Lines[now[i].from]
+		if first.Keyword != "else" && first.Keyword != "" && first.Text == landingFirst.Text && rival.from != now[i].to {
+			return false
+		}
 		likeness := func(u *unit) int { return outline.Likeness(u.lines(m.base), rival.lines(m.theirs.File)) }
 		best := likeness(edited)
 		// A rival that is as much like another old unit is that one.
@@ -89,8 +94,9 @@ func (m *merger) landsInLookAlike(c *chunk, edited *unit, old, now []*unit) bool
 
 func (u *unit) lines(f *outline.File) []string {
 	if u.texts == nil {
-		for _, l := range u.span.lines(f) {
-			if !l.IsBlank() {
+		for i, l := range u.span.lines(f) {
+			// The if or the else of a branch stays where it is when branches change places.
+			if !l.IsBlank() && (i > 0 || u.group.isItem) {
 				u.texts = append(u.texts, l.Text)
 			}
 		}

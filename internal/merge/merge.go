@@ -35,6 +35,8 @@ type Options struct {
 	Kind   outline.Kind
 	Prefer Side // takes a scalar that both sides changed
 	Labels Labels
+	// Outlines may hold those of the three sides already. It may be nil.
+	Outlines *outline.Versions
 	// Decisions resolve what would otherwise be a conflict.
 	Decisions Decisions
 	// Removed reports whether lines that upstream deleted are a feature that it has nowhere else. It may be nil.
@@ -106,8 +108,12 @@ func File(base, ours, theirs []byte, opts Options) Result {
 		return Result{Data: ours, Notes: []Note{note}}
 	}
 	texts, form := normalize(base, ours, theirs)
-	m := &merger{Options: opts, base: outline.New(opts.Kind, diff.Split(texts[0]))}
-	m.ours, m.theirs = m.version(diff.Split(texts[1])), m.version(diff.Split(texts[2]))
+	outlines := cmp.Or(opts.Outlines, outline.NewVersions(opts.Kind))
+	m := &merger{
+		Options: opts, base: outlines.Of(texts[0]),
+		ours:   version{outlines.Of(texts[1]), outlines.Align(texts[0], texts[1])},
+		theirs: version{outlines.Of(texts[2]), outlines.Align(texts[0], texts[2])},
+	}
 	m.followMoves()
 	m.combineAddedKeys()
 	m.followVersions()

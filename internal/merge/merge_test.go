@@ -14,6 +14,7 @@ type example struct {
 	name               string
 	kind               outline.Kind // YAML unless set
 	prefer             Side
+	decisions          Decisions
 	base, ours, theirs string
 	rule               string // the rule that must resolve it, or the cause that must stop it
 	want               string // empty where it must stop
@@ -30,16 +31,33 @@ func run(t *testing.T, examples []example) {
 	t.Helper()
 	for _, e := range examples {
 		t.Run(e.name, func(t *testing.T) {
-			r := File(text(e.base), text(e.ours), text(e.theirs), Options{Kind: cmp.Or(e.kind, outline.YAML), Prefer: e.prefer})
+			opts := Options{Kind: cmp.Or(e.kind, outline.YAML), Prefer: e.prefer, Decisions: e.decisions}
+			r := File(text(e.base), text(e.ours), text(e.theirs), opts)
 			stops := e.want == ""
 			if stops != (r.Marked != nil) || !stops && string(r.Data) != string(text(e.want)) {
 				t.Fatalf("got\n%s\nmarked\n%s\nnotes %+v", r.Data, r.Marked, r.Notes)
+			}
+			if stops {
+				checkOfferedDecisions(t, e, opts, r)
 			}
 			named := slices.ContainsFunc(r.Notes, func(n Note) bool { return n.Rule == e.rule && (n.Outcome == Conflict) == stops })
 			if e.rule == "" && len(r.Notes) > 0 || e.rule != "" && !named {
 				t.Errorf("want a note %q, got %+v", e.rule, r.Notes)
 			}
 		})
+	}
+}
+
+// checkOfferedDecisions merges again with the decisions that the conflicts offer, which must resolve them.
+func checkOfferedDecisions(t *testing.T, e example, opts Options, stopped Result) {
+	t.Helper()
+	for _, n := range stopped.Notes {
+		if n.Outcome == Conflict {
+			opts.Decisions = append(opts.Decisions, n.Decision)
+		}
+	}
+	if r := File(text(e.base), text(e.ours), text(e.theirs), opts); r.Marked != nil {
+		t.Errorf("%v leave\n%s", opts.Decisions, r.Marked)
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart/template"
-	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
@@ -83,9 +82,6 @@ type File struct {
 	Lines []Line
 	docs  map[int]string
 }
-
-// Of outlines the file at a path.
-func Of(name string, data []byte) *File { return New(KindOf(name), diff.Split(data)) }
 
 // New outlines raw, which holds the lines of a file.
 func New(kind Kind, raw []string) *File {

@@ -23,7 +23,7 @@ const (
 	ValuesFile = "values.yaml"
 )
 
-// Bump is upstream before and after, without patches. It is not safe for concurrent use.
+// Bump is upstream before and after, without patches. It is safe for concurrent use.
 type Bump struct {
 	Old, New *Chart
 	// Renames returns the new path of each file that upstream renamed.
@@ -32,14 +32,22 @@ type Bump struct {
 	AddedText func() string
 
 	addedLines func() map[string]bool
-	scans      map[string]*template.File // by content
-	moves      map[string][]versions.Move
-	app        versions.Move
+	scans      memo[*template.File] // by content
+	outlines   memo[*outline.Versions]
+	moves      memo[[]keyedMove]
+}
+
+// memo holds one value for each key.
+type memo[V any] struct{ values sync.Map }
+
+func (m *memo[V]) get(key string, compute func() V) V {
+	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
+	return once.(func() V)()
 }
 
 // New returns the bump from old to now.
 func New(old, now tree.Tree) *Bump {
-	b := &Bump{scans: map[string]*template.File{}, moves: map[string][]versions.Move{}}
+	b := &Bump{}
 	b.Old, b.New = b.Chart(old), b.Chart(now)
 	b.Renames = sync.OnceValue(func() map[string]string { return Renames(old, now) })
 	b.addedLines = sync.OnceValue(b.findAddedLines)
@@ -49,11 +57,13 @@ func New(old, now tree.Tree) *Bump {
 
 // Scan scans a template.
 func (b *Bump) Scan(data []byte) *template.File {
-	if b.scans[string(data)] == nil {
-		text := string(data)
-		b.scans[text] = template.Scan(text)
-	}
-	return b.scans[string(data)]
+	text := string(data)
+	return b.scans.get(text, func() *template.File { return template.Scan(text) })
+}
+
+// Outlines returns the outlines of the file at a path, which all patches share.
+func (b *Bump) Outlines(name string) *outline.Versions {
+	return b.outlines.get(name, func() *outline.Versions { return outline.NewVersions(outline.KindOf(name)) })
 }
 
 // findAddedLines returns the lines that are new in their file, without their indentation.
@@ -81,29 +91,45 @@ func (b *Bump) findAddedLines() map[string]bool {
 	return added
 }
 
+// keyedMove is a version that changed, and the dotted key of its line.
+type keyedMove struct {
+	versions.Move
+	key string
+}
+
+func (b *Bump) keyedMoves(name string) []keyedMove {
+	return b.moves.get(name, func() (all []keyedMove) {
+		before, after, outlines := b.Old.Files[name].Data, b.New.Files[name].Data, b.Outlines(name)
+		if bytes.Equal(before, after) {
+			return nil
+		}
+		old, now := outlines.Of(before), outlines.Of(after)
+		for _, e := range outlines.Align(before, after).Edits {
+			if e.Paired && !old.Lines[e.A0].Comment {
+				moves, _ := versions.Moves(old.Raw[e.A0], now.Raw[e.B0])
+				for _, m := range moves {
+					all = append(all, keyedMove{m, old.Dotted(e.A0)})
+				}
+			}
+		}
+		return all
+	})
+}
+
 // VersionMoves returns the versions that upstream changed in one file.
-func (b *Bump) VersionMoves(name string) []versions.Move {
-	before, after := b.Old.Files[name].Data, b.New.Files[name].Data
-	if moves, known := b.moves[name]; known || bytes.Equal(before, after) {
-		return moves
+func (b *Bump) VersionMoves(name string) (moves []versions.Move) {
+	for _, m := range b.keyedMoves(name) {
+		moves = append(moves, m.Move)
 	}
-	var all []versions.Move
-	old, now := outline.Of(name, before), outline.Of(name, after)
-	for _, e := range outline.Align(old, now).Edits {
-		if !e.Paired || old.Lines[e.A0].Comment {
-			continue
-		}
-		moves, _ := versions.Moves(old.Raw[e.A0], now.Raw[e.B0])
-		if all = append(all, moves...); len(moves) > 0 && name == ChartFile && old.Dotted(e.A0) == "appVersion" {
-			b.app = moves[len(moves)-1]
-		}
-	}
-	b.moves[name] = all
-	return all
+	return moves
 }
 
 // AppMove returns how the appVersion changed. It is zero if it did not.
-func (b *Bump) AppMove() versions.Move {
-	b.VersionMoves(ChartFile)
-	return b.app
+func (b *Bump) AppMove() (app versions.Move) {
+	for _, m := range b.keyedMoves(ChartFile) {
+		if m.key == "appVersion" {
+			app = m.Move
+		}
+	}
+	return app
 }

@@ -14,7 +14,7 @@ func (b *Bump) RemovedFile(name string) bool {
 	if kept || b.Renames()[name] != "" {
 		return false
 	}
-	f := outline.Of(name, b.Old.Files[name].Data)
+	f := b.Outlines(name).Of(b.Old.Files[name].Data)
 	return !b.addsAgain(f.Lines) && b.lostItsSwitch(f.Lines)
 }
 

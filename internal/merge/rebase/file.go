@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/merge"
@@ -24,6 +25,7 @@ type file struct {
 }
 
 // mergeFile merges the file that base calls name, or that the patch adds under it.
+// It leaves text that both sides changed to [rebase.mergeTexts].
 func (r *rebase) mergeFile(name string) {
 	ourPath, theirPath := cmp.Or(r.ourMoves[name], name), r.theirPath(name)
 	f := file{
@@ -65,7 +67,7 @@ func (r *rebase) mergeFile(name string) {
 	case f.isBinaryConflict():
 		r.decideOrStop(f, "binary", "both sides changed this binary file", merge.Ours)
 	default:
-		r.mergeText(f)
+		r.texts = append(r.texts, f)
 	}
 }
 
@@ -82,7 +84,7 @@ func (f file) isBinaryConflict() bool {
 // wentWithItsFeature reports whether upstream removed all that a template was for, and our edits are part of that.
 func (r *rebase) wentWithItsFeature(name string, f file) bool {
 	return f.path == name && len(r.decisions(name).ForFile()) == 0 && r.bump.RemovedFile(name) &&
-		outline.IsOneBlock(outline.Of(name, f.ours.Data).Lines)
+		outline.IsOneBlock(r.bump.Outlines(name).Of(f.ours.Data).Lines)
 }
 
 func (r *rebase) put(name string, f *tree.File) {
@@ -91,12 +93,24 @@ func (r *rebase) put(name string, f *tree.File) {
 	}
 }
 
-// mergeText merges a file that all three sides have.
-func (r *rebase) mergeText(f file) {
-	merged := merge.File(f.base.Data, f.ours.Data, f.theirs.Data, merge.Options{
-		Kind: outline.KindOf(f.path), Prefer: r.opts.Prefer, Labels: r.labels, Decisions: r.decisions(f.path),
-		Removed: func(d merge.Deletion) bool { return r.bump.RemovedLines(f.path, d) },
-	})
+// mergeTexts merges, in parallel, the files that both sides changed.
+func (r *rebase) mergeTexts() {
+	merged := make([]merge.Result, len(r.texts))
+	var running sync.WaitGroup
+	for i, f := range r.texts {
+		opts := merge.Options{
+			Kind: outline.KindOf(f.path), Prefer: r.opts.Prefer, Labels: r.labels, Decisions: r.decisions(f.path),
+			Outlines: r.bump.Outlines(f.path), Removed: func(d merge.Deletion) bool { return r.bump.RemovedLines(f.path, d) },
+		}
+		running.Go(func() { merged[i] = merge.File(f.base.Data, f.ours.Data, f.theirs.Data, opts) })
+	}
+	running.Wait()
+	for i, f := range r.texts {
+		r.putMerged(f, merged[i])
+	}
+}
+
+func (r *rebase) putMerged(f file, merged merge.Result) {
 	executable := f.theirs.Executable
 	if f.ours.Executable != f.base.Executable {
 		executable = f.ours.Executable

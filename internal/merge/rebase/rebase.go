@@ -57,17 +57,10 @@ type Result struct {
 }
 
 // Rebaser rebases the patches of one bump, and keeps what they all need to know of it.
-// It is not safe for concurrent use.
-type Rebaser struct {
-	bump     *bump.Bump
-	rewriter *rewrite.Rewriter
-}
+type Rebaser struct{ bump *bump.Bump }
 
 // New returns a rebaser from one upstream to another.
-func New(old, now tree.Tree) *Rebaser {
-	b := bump.New(old, now)
-	return &Rebaser{bump: b, rewriter: rewrite.NewRewriter(b.AddedText)}
-}
+func New(old, now tree.Tree) *Rebaser { return &Rebaser{bump.New(old, now)} }
 
 // rebase is the state of one call of [Rebaser.Rebase].
 type rebase struct {
@@ -80,6 +73,7 @@ type rebase struct {
 	base, upstream           tree.Tree
 	// ourMoves gives the new path of each file that the patch renames.
 	ourMoves map[string]string
+	texts    []file
 }
 
 // Rebase carries p from base, where it applies, to upstream. These are the old and the new upstream, each with
@@ -117,6 +111,7 @@ func (b *Rebaser) Rebase(p Patch, base, upstream tree.Tree, opts Options) (*Resu
 			r.mergeFile(name)
 		}
 	}
+	r.mergeTexts()
 	r.guardDefines()
 	r.noteRewrites(rewrites)
 	r.noteStaleLines()

@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/merge"
 	"github.com/chartkit/chartkit/internal/merge/rewrite"
-	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -44,7 +42,7 @@ func (r *rebase) rewrite() []rewrite.Note {
 		}
 		return files
 	}
-	notes := r.rewriter.Carry(patched, others, r.opts.Rewrites, !r.opts.NoExtend)
+	notes := rewrite.Carry(r.bump, patched, others, r.opts.Rewrites, !r.opts.NoExtend)
 	for _, f := range patched {
 		setData(r.base, oldPath[f], f.Base)
 	}
@@ -66,26 +64,25 @@ func setData(t tree.Tree, name string, data []byte) {
 // noteRewrites reports the notes whose lines the merge has kept.
 func (r *rebase) noteRewrites(notes []rewrite.Note) {
 	kinds := map[rewrite.Outcome]Kind{rewrite.Followed: Resolved, rewrite.Extended: Extended, rewrite.Gap: Gap}
-	merged, lineOf := map[*rewrite.File]*outline.File{}, map[*rewrite.File][]int{}
 	for _, n := range notes {
 		name := n.File.Path
 		if !has(r.New, name) {
 			name = r.ourMoves[name]
 		}
-		if merged[n.File] == nil {
-			merged[n.File] = outline.New(outline.Template, diff.Split(r.New[name].Data))
-			lineOf[n.File] = outline.Align(outline.Of(n.File.Path, n.File.Theirs), merged[n.File]).To
+		outlines, data := r.bump.Outlines(n.File.Path), r.New[name].Data
+		at := n.Line - 1
+		if !bytes.Equal(data, n.File.Theirs) {
+			at = outlines.Align(n.File.Theirs, data).To[at]
 		}
-		at := lineOf[n.File][n.Line-1]
 		note := Note{Kind: kinds[n.Outcome], Path: name, Line: at + 1, Rule: "rewrite", Message: n.Message, Detail: n.Detail}
 		// A gap is none where the rest of the patch changes the line anyway.
-		if at < 0 || note.Kind == Gap && !bytes.Contains(r.New[name].Data, []byte(strings.TrimSpace(n.Text))) {
+		if at < 0 || note.Kind == Gap && !bytes.Contains(data, []byte(strings.TrimSpace(n.Text))) {
 			continue
 		}
 		if note.Kind == Gap {
 			note.Fix = "if the patch should cover it, edit the line and capture it"
 		}
-		if n.Suggested != "" && merged[n.File].Raw[at] == n.Text {
+		if n.Suggested != "" && outlines.Of(data).Raw[at] == n.Text {
 			note.Suggestions = []merge.Suggestion{{Line: note.Line, Old: n.Text, New: n.Suggested}}
 		}
 		r.note(note)

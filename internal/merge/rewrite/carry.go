@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
+	"github.com/chartkit/chartkit/internal/merge/bump"
 	"github.com/chartkit/chartkit/internal/text/diff"
 )
 
@@ -33,18 +33,7 @@ type Note struct {
 	Suggested string
 }
 
-// Rewriter carries the rewrites of the patches of one bump. It is not safe for concurrent use.
-type Rewriter struct {
-	addedText func() string
-	changes   map[string]*change // by path
-}
-
-// NewRewriter returns a rewriter for a bump in which upstream adds the lines that addedText returns.
-func NewRewriter(addedText func() string) *Rewriter {
-	return &Rewriter{addedText, map[string]*change{}}
-}
-
-// carrier is the state of one call of [Rewriter.Carry].
+// carrier is the state of one call of [Carry].
 type carrier struct {
 	extend    bool
 	rules     []*Rule
@@ -71,25 +60,29 @@ type gain struct {
 //
 // Patched are the templates that the patch concerns. Others returns the rest, and is called only if upstream
 // has changed text that is like what the patch changes.
-func (w *Rewriter) Carry(patched []*File, others func() []*File, stated []*Rule, extend bool) []Note {
+func Carry(b *bump.Bump, patched []*File, others func() []*File, stated []*Rule, extend bool) []Note {
 	c := &carrier{
-		extend: extend, templates: w.sources(patched), exempt: map[*Rule][]string{},
+		extend: extend, templates: sources(b, patched), exempt: map[*Rule][]string{},
 		newBase: map[*source][]string{}, newTheirs: map[*source][]string{},
 	}
+	alignAll(c.templates)
 	guesses := countGuesses(c.templates)
 	c.habits = newHabits(c.templates)
-	changedText := sync.OnceValue(func() string { return w.addedText() + changedLines(c.templates) })
-	isChanged := func(text string) bool { return strings.Contains(changedText(), text) }
+	changedText := changedLines(c.templates)
+	isChanged := func(text string) bool {
+		return strings.Contains(changedText, text) || strings.Contains(b.AddedText(), text)
+	}
 	isInUse := func(g *countedGuess) bool { return isChanged(anchor(g.from)) }
 	if len(stated) == 0 && !slices.ContainsFunc(guesses, isInUse) && !c.habits.any(isChanged) {
 		return nil
 	}
 	// A guess from several lines may claim sites from one that is in use.
 	guesses = slices.DeleteFunc(guesses, func(g *countedGuess) bool { return g.lines == 1 && !isInUse(g) })
-	c.templates = append(c.templates, w.sources(others())...)
+	c.templates = append(c.templates, sources(b, others())...)
 	slices.SortStableFunc(c.templates, func(a, b *source) int { return strings.Compare(a.Path, b.Path) })
 	c.rules = slices.Concat(stated, infer(guesses, c.templates))
 	bumped := slices.DeleteFunc(slices.Clone(c.templates), func(t *source) bool { return !t.bumped || !c.concerns(t) })
+	alignAll(bumped)
 	for _, t := range bumped {
 		c.findGains(t)
 	}

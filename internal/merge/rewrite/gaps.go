@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -35,23 +36,25 @@ func (c *carrier) findGaps(t *source) {
 			if lines := c.newTheirs[t]; lines != nil {
 				now = lines[j]
 			}
-			note := Note{Outcome: Gap, File: t.File, Line: j + 1, Text: now, Detail: diff.Show(nil, []string{now})}
-			if !c.missedRule(&note, t, was.Text, now != text) {
-				note.Message = c.missedHabit(l, was, now, now != text)
-			}
-			if note.Message != "" {
+			note := Note{Outcome: Gap, File: t.File, Line: j + 1, Text: now}
+			note.Message = c.missedHabit(l, was, now, now != text)
+			if c.missedRule(&note, t, was.Text, now != text); note.Message != "" {
+				note.Detail = cmp.Or(note.Detail, diff.Show(nil, []string{now}))
 				c.notes = append(c.notes, note)
 			}
 		}
 	}
 }
 
-// missedRule describes a site in the note's line that the line did not have before, and reports whether there is
-// one. Once a line is rewritten, only a stated rule can have a site left in it.
-func (c *carrier) missedRule(note *Note, t *source, before string, rewritten bool) bool {
+// missedRule describes a site in the note's line that the line did not have before, if there is one.
+// Once a line is rewritten, only a stated rule can have a site left in it.
+func (c *carrier) missedRule(note *Note, t *source, before string, rewritten bool) {
 	l := t.theirs().Lines[note.Line-1]
 	for _, r := range c.rules {
 		hits := r.find(note.Text)
+		if r.stated && !strings.Contains(r.from+r.to, "$.") || len(hits) == 0 && note.Message != "" {
+			hits = r.find(strings.ReplaceAll(note.Text, "$.", " .")) // a site may read the root from $
+		}
 		if len(hits) == 0 || rewritten && !r.stated || len(r.find(before)) > 0 || c.isHelper(r, l) {
 			continue
 		}
@@ -74,9 +77,8 @@ func (c *carrier) missedRule(note *Note, t *source, before string, rewritten boo
 			}
 		}
 		note.Message = fmt.Sprintf("upstream has a new site for %s, but %s", r, why)
-		return true
+		return
 	}
-	return false
 }
 
 // suggest returns text, which is the line l, with the substitutions at hits. Where the dot is not the root,
@@ -84,11 +86,14 @@ func (c *carrier) missedRule(note *Note, t *source, before string, rewritten boo
 func suggest(l outline.Line, text string, hits []hit) string {
 	for _, h := range slices.Backward(hits) {
 		replacement := h.replacement()
-		switch afterDollar := strings.HasSuffix(text[:h.start], "$"); {
-		case h.isInsideValue(text), h.partial && (!afterDollar || strings.HasPrefix(text[h.end:], ".")):
+		if strings.HasSuffix(text[:h.start], "$") {
+			h.start -= len("$")
+		}
+		switch {
+		case h.partial || h.isInsideValue(text):
 			return ""
-		case h.partial:
-			h.start, replacement = h.start-len("$"), fromDollar(replacement)
+		case strings.Contains(text[h.start:h.end], "$."):
+			replacement = fromDollar(replacement)
 		case h.lacksRoot(l) && l.Define != "":
 			return "" // $ is the define's argument, which need not be the root
 		case h.lacksRoot(l):
@@ -105,11 +110,12 @@ func (c *carrier) missedHabit(l, was outline.Line, text string, rewritten bool) 
 	isDone := func(r *Rule) bool {
 		return strings.Contains(l.Text, r.anchor) && (r.after.MatchString(l.Text) || c.isHelper(r, l))
 	}
-	if slices.ContainsFunc(c.rules, isDone) {
+	now := traits(l)
+	if len(now) == 0 || slices.ContainsFunc(c.rules, isDone) {
 		return ""
 	}
 	old, best, most := traits(was), "", 0
-	for _, trait := range slices.Sorted(maps.Keys(traits(l))) {
+	for _, trait := range slices.Sorted(maps.Keys(now)) {
 		if old[trait] || rewritten && (!isCall(trait) || !strings.Contains(text, trait)) {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/chart/template"
+	"github.com/chartkit/chartkit/internal/merge/bump"
 	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -30,45 +31,44 @@ func Templates(t tree.Tree) []string {
 // source is a File whose outlines and alignments are made when first needed.
 type source struct {
 	*File
-	*change
-	ours            func() *outline.File
-	toOurs          func() outline.Alignment
-	patched, bumped bool
+	base, ours, theirs func() *outline.File
+	toOurs, toTheirs   func() outline.Alignment
+	patched, bumped    bool
 }
 
-// change is what upstream did to one template. It holds until a patch changes that template.
-type change struct {
-	from, to     []byte
-	base, theirs func() *outline.File
-	toTheirs     func() outline.Alignment
-}
-
-func (w *Rewriter) sources(files []*File) []*source {
-	lazy := func(data []byte) func() *outline.File {
-		return sync.OnceValue(func() *outline.File { return outlineOf(data) })
-	}
-	sources := make([]*source, len(files))
+func sources(b *bump.Bump, files []*File) []*source {
+	all := make([]*source, len(files))
 	for i, f := range files {
-		c := w.changes[f.Path]
-		if c == nil || !bytes.Equal(c.from, f.Base) || !bytes.Equal(c.to, f.Theirs) {
-			c = &change{from: f.Base, to: f.Theirs, base: lazy(f.Base), theirs: lazy(f.Theirs)}
-			c.toTheirs = sync.OnceValue(func() outline.Alignment { return outline.Align(c.base(), c.theirs()) })
-			w.changes[f.Path] = c
+		// The bytes of f change when its rewrites are made.
+		outlines, base := b.Outlines(f.Path), f.Base
+		of := func(data []byte) func() *outline.File {
+			return sync.OnceValue(func() *outline.File { return outlines.Of(data) })
 		}
-		t := &source{
-			File: f, change: c, ours: lazy(f.Ours),
+		to := func(data []byte) func() outline.Alignment {
+			return sync.OnceValue(func() outline.Alignment { return outlines.Align(base, data) })
+		}
+		all[i] = &source{
+			File: f, base: of(f.Base), ours: of(f.Ours), theirs: of(f.Theirs), toOurs: to(f.Ours), toTheirs: to(f.Theirs),
 			patched: !bytes.Equal(f.Base, f.Ours), bumped: !bytes.Equal(f.Base, f.Theirs),
 		}
-		t.toOurs = sync.OnceValue(func() outline.Alignment { return outline.Align(t.base(), t.ours()) })
-		sources[i] = t
 	}
-	return sources
+	return all
 }
 
-func outlineOf(data []byte) *outline.File { return outline.New(outline.Template, diff.Split(data)) }
+// alignAll aligns the sides of templates in parallel, since that takes most of the time for a large one.
+func alignAll(templates []*source) {
+	var running sync.WaitGroup
+	for _, t := range templates {
+		running.Go(func() { t.ourEdits() })
+		if t.bumped {
+			running.Go(func() { t.toTheirs() })
+		}
+	}
+	running.Wait()
+}
 
 func (t *source) ourEdits() []outline.Edit {
-	if !t.patched {
+	if !t.patched || len(t.Base) == 0 {
 		return nil
 	}
 	return t.toOurs().Edits
@@ -148,7 +148,7 @@ func (r *Rule) Left(templates [][]byte) [][]int {
 		if !bytes.Contains(data, []byte(r.anchor)) {
 			continue
 		}
-		for i, l := range outlineOf(data).Lines {
+		for i, l := range outline.New(outline.Template, diff.Split(data)).Lines {
 			if len(r.find(l.Text)) > 0 && !l.Comment && !slices.Contains(exempt, l.Define) {
 				left[n] = append(left[n], i+1)
 			}

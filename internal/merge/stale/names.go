@@ -18,10 +18,10 @@ type names struct {
 	*bump.Bump
 	// old and now are the two upstreams with all patches.
 	old, now *bump.Chart
-	// ourLines are the lines of now's templates that the patches write, and oldLines those of old.
-	ourLines, oldLines map[site]string
-	warnings           []Warning
-	warned             map[site]bool
+	// ourLines are the lines of now's templates that the patches write.
+	ourLines map[site]string
+	warnings []Warning
+	warned   map[site]bool
 }
 
 type site struct {
@@ -34,21 +34,26 @@ type site struct {
 // Old and now are the two upstreams of b with all patches.
 func Names(b *bump.Bump, old, now tree.Tree) []Warning {
 	n := &names{Bump: b, old: b.Chart(old), now: b.Chart(now), warned: map[site]bool{}}
-	n.ourLines, n.oldLines = addedLines(b.New.Files, now), addedLines(b.Old.Files, old)
-	if len(n.ourLines) == 0 {
+	if !slices.ContainsFunc(tree.Changed(b.New.Files, now), isTemplate) {
 		return nil
 	}
+	var running sync.WaitGroup
+	running.Go(func() { n.now.Reads() })
+	n.ourLines = addedLines(b.New.Files, now)
+	running.Wait()
 	n.checkLines()
 	n.checkArguments()
 	n.checkReplacedKeys()
 	return n.warnings
 }
 
+func isTemplate(name string) bool { return outline.KindOf(name) == outline.Template }
+
 // addedLines returns the lines of the templates that to has and from lacks.
 func addedLines(from, to tree.Tree) map[site]string {
 	added := map[site]string{}
 	for _, name := range tree.Changed(from, to) {
-		if outline.KindOf(name) == outline.Template {
+		if isTemplate(name) {
 			lines := diff.Split(to[name].Data)
 			for _, e := range diff.Lines(diff.Split(from[name].Data), lines) {
 				for i := e.B0; i < e.B1; i++ {
@@ -84,7 +89,7 @@ func (n *names) warn(at site, rule, message, fix string) {
 // checkLines checks the defines that our lines call, and the keys that they read.
 func (n *names) checkLines() {
 	for _, name := range tree.Changed(n.New.Files, n.now.Files) {
-		if outline.KindOf(name) != outline.Template {
+		if !isTemplate(name) {
 			continue
 		}
 		actions := n.Scan(n.now.Files[name].Data).Actions
@@ -95,7 +100,7 @@ func (n *names) checkLines() {
 				continue
 			}
 			for e := range place.Expr().All() {
-				if define, _ := e.Called(); n.Old.Defines()[define] != "" && n.now.Defines()[define] == "" {
+				if define, _ := e.Called(); define != "" && n.Old.Defines()[define] != "" && n.now.Defines()[define] == "" {
 					message := "the patch uses the define " + define + ", which upstream removed"
 					n.warn(at, "removed-name", message, "use what replaces it")
 				}
@@ -236,8 +241,9 @@ func (n *names) checkReplacedKeys() {
 			key := read.Value.String()
 			all[key] = usage{all[key].isKept || isKept, "-" + text}
 		}
+		written := addedLines(n.Old.Files, n.old.Files)
 		for _, read := range n.old.Reads() {
-			if _, isOurs := n.oldLines[site{read.File, read.Line}]; isOurs {
+			if _, isOurs := written[site{read.File, read.Line}]; isOurs {
 				key := read.Value.String()
 				if u, known := all[key]; known && strings.Contains(u.patchLine, read.Body) {
 					all[key] = usage{isKept: true} // the patch changes something else in that line

@@ -5,10 +5,13 @@
 package stale
 
 import (
+	"slices"
+
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/merge"
 	"github.com/chartkit/chartkit/internal/merge/bump"
 	"github.com/chartkit/chartkit/internal/merge/unidiff"
+	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -53,12 +56,16 @@ func Find(b *bump.Bump, t Trees, version versions.Move) (warnings []Warning) {
 		if outline.KindOf(name) == outline.Prose || !has(t.Result, name) || unidiff.IsBinary(t.Result[name].Data) {
 			continue
 		}
-		f := patched{File: read(t.Result, name), path: name, upstream: read(t.Upstream, name)}
-		f.Alignment = outline.Align(f.upstream, f.File)
+		upstream, result := t.Upstream[name].Data, t.Result[name].Data
+		if !isValuesFile(name) && !addsVersion(upstream, result) {
+			continue
+		}
+		outlines := b.Outlines(name)
+		f := patched{outlines.Of(result), name, outlines.Of(upstream), outlines.Align(upstream, result)}
 		found := oldVersions(b, f, version)
 		if isValuesFile(name) {
-			base := read(t.Base, name)
-			found = append(withPinnedImages(found, b, f, base), newImages(f, base, read(t.Ours, name))...)
+			base, ours := outlines.Of(t.Base[name].Data), outlines.Of(t.Ours[name].Data)
+			found = append(withPinnedImages(found, b, f, base), newImages(f, base, ours)...)
 		}
 		for _, w := range found {
 			w.Path = name
@@ -66,6 +73,11 @@ func Find(b *bump.Bump, t Trees, version versions.Move) (warnings []Warning) {
 		}
 	}
 	return warnings
+}
+
+func addsVersion(from, to []byte) bool {
+	lines := diff.Split(to)
+	return slices.ContainsFunc(diff.Added(diff.Split(from), lines), func(i int) bool { return versions.Has(lines[i]) })
 }
 
 // ourLines returns the indexes of the lines that the patch writes, but for comments and blank ones.
@@ -85,5 +97,3 @@ func (f patched) edit(i int, text string) *merge.Suggestion {
 }
 
 func has(t tree.Tree, name string) bool { return unidiff.Lookup(t, name) != nil }
-
-func read(t tree.Tree, name string) *outline.File { return outline.Of(name, t[name].Data) }

@@ -1,0 +1,266 @@
+package rebase_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chartkit/chartkit/internal/merge"
+	"github.com/chartkit/chartkit/internal/merge/rebase"
+	"github.com/chartkit/chartkit/internal/merge/subset"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+	"github.com/chartkit/chartkit/pkg/patch"
+	"github.com/chartkit/chartkit/pkg/tree"
+)
+
+const values, helpers, pod, added = "values.yaml", "templates/_h.tpl", "templates/pod.yaml", "templates/new.yaml"
+
+// texts are files by path. In them, ";" ends a line, and the text "gone" deletes a file.
+type texts map[string]string
+
+func (changes texts) over(t tree.Tree) tree.Tree {
+	result := tree.Tree{}
+	maps.Copy(result, t)
+	for name, text := range changes {
+		if result[name] = (tree.File{Data: []byte(strings.ReplaceAll(text, ";", "\n"))}); text == "gone" {
+			delete(result, name)
+		}
+	}
+	return result
+}
+
+// example is a bump. Ours and theirs hold only the files that they change.
+type example struct {
+	base, ours, theirs texts
+	decision           merge.Decision
+	// notes are "kind rule path:line", joined by commas.
+	notes string
+	// want holds files of the result once the suggested edits are made. If it is nil, none may be suggested.
+	want texts
+}
+
+func run(t *testing.T, examples map[string]example) {
+	t.Helper()
+	for name, e := range examples {
+		t.Run(name, func(t *testing.T) {
+			base := e.base.over(nil)
+			ours, result := e.ours.over(base), e.theirs.over(base)
+			rebaser := rebase.New(base, maps.Clone(result))
+			var opts rebase.Options
+			if e.decision.Take != merge.Neither {
+				opts.Decisions = func(string) merge.Decisions { return merge.Decisions{e.decision} }
+			}
+			r, err := rebaser.Rebase(patch.Diff("p", base, ours), base, result, opts)
+			if err != nil {
+				t.Fatal(err)
+			}
+			subset.Replace(result, r.Paths, r.New)
+			for _, n := range rebaser.CheckNames(ours, maps.Clone(result)) {
+				if r.Marked[n.Path] == nil {
+					r.Notes = append(r.Notes, n.Note)
+				}
+			}
+			var notes []string
+			for _, n := range rebase.Fold(r.Notes) {
+				notes = append(notes, fmt.Sprintf("%s %s %s:%d", n.Kind, n.Rule, strings.TrimPrefix(n.Path, "templates/"), n.Line))
+				for _, s := range n.Suggestions {
+					data, ok := s.Apply(result[n.Path].Data)
+					if result[n.Path] = (tree.File{Data: data}); !ok || e.want == nil {
+						t.Errorf("suggested\n%s", s)
+					}
+				}
+			}
+			if got := strings.Join(notes, ", "); got != e.notes {
+				t.Errorf("want %q, got %q\n%+v", e.notes, got, r.Notes)
+			}
+			for _, name := range tree.Changed(result, e.want.over(result)) {
+				t.Errorf("%s is\n%s", name, result[name].Data)
+			}
+		})
+	}
+}
+
+func TestNamesThatOurLinesRead(t *testing.T) {
+	const gone = "gap removed-name new.yaml:1"
+	base := texts{values: "m:;  port: 1;", pod: "{{ .Values.m.port }};"}
+	renamed := texts{values: "m:;  listen: 1;", pod: "{{ .Values.m.listen }};"}
+	reads := func(text string) texts { return texts{added: text} }
+	run(t, map[string]example{
+		"under with":     {base: base, theirs: renamed, ours: reads("{{ with .Values.m }}{{ .port }}{{ end }};"), notes: gone},
+		"a variable":     {base: base, theirs: renamed, ours: reads("{{ $m := .Values.m }}{{ $m.port }};"), notes: gone},
+		"index":          {base: base, theirs: renamed, ours: reads(`{{ index .Values "m" "port" }};`), notes: gone},
+		"the map itself": {base: base, theirs: renamed, ours: reads("{{ toYaml .Values.m }};")},
+		"our own key":    {base: base, theirs: renamed, ours: reads("{{ .Values.m.ours }};")},
+		"an argument": {
+			base: base, theirs: renamed, notes: gone,
+			ours: reads(`{{ define "d" }}{{ .port }}{{ end }};{{ include "d" .Values.m }};`),
+		},
+		"a define for other charts": {
+			base: base, theirs: renamed, notes: gone, ours: reads(`{{ define "d" }}{{ .Values.m.port }}{{ end }};`),
+		},
+		"a key with no default": {
+			base: texts{pod: "{{ .Values.proxy }};"}, theirs: texts{pod: "{{ .Values.egress }};"},
+			ours: reads("{{ .Values.proxy }};"), notes: gone,
+		},
+		"only the default goes": {base: base, theirs: texts{values: "m: {};"}, ours: reads("{{ .Values.m.port }};")},
+		"a switch becomes a map": {
+			base:   texts{values: "debug: false;", pod: "{{ .Values.debug }};"},
+			theirs: texts{values: "debug: {on: false};", pod: "{{ .Values.debug.on }};"},
+			ours:   reads("{{ if .Values.debug }}{{ end }};"), notes: "gap retyped-name new.yaml:1",
+		},
+	})
+}
+
+func TestArgumentsOfDefines(t *testing.T) {
+	chart := func(body, argument string) texts {
+		return texts{helpers: `{{ define "d" }};a;b;` + body + `;{{ end }};`, pod: `{{ include "d" ` + argument + ` }};`}
+	}
+	base := chart("{{ .Values.name }}", ".")
+	base[values] = "name: x;team: y;"
+	ourLine := texts{helpers: strings.Replace(base[helpers], "a;", "a;{{ .Values.team }};", 1)}
+	ourCall := texts{added: `{{ include "d" . }};`}
+	dict, narrow := chart("{{ .root.Values.name }}", `(dict "root" .)`), chart("{{ .name }}", ".Values")
+	run(t, map[string]example{
+		"our line gets a dict":    {base: base, ours: ourLine, theirs: dict, notes: "gap changed-argument _h.tpl:3"},
+		"our line gets a map":     {base: base, ours: ourLine, theirs: narrow, notes: "gap changed-argument _h.tpl:3"},
+		"our call passes no dict": {base: base, ours: ourCall, theirs: dict, notes: "gap changed-argument new.yaml:1"},
+		"our call passes no map":  {base: base, ours: ourCall, theirs: narrow, notes: "gap changed-argument new.yaml:1"},
+		"the same argument":       {base: base, ours: ourCall, theirs: chart("{{ .Values.other }}", ".")},
+		"an optional field": {
+			base: chart("{{ .a }}", `(dict "a" 1)`), ours: texts{added: `{{ include "d" (dict "a" 2) }};`},
+			theirs: chart("{{ .a }}{{ if .b }}{{ .b }}{{ end }}", `(dict "a" 1 "b" 1)`),
+		},
+	})
+}
+
+// inThree returns three templates with the same text.
+func inThree(text string) texts {
+	return texts{"templates/a.yaml": text, "templates/b.yaml": text, "templates/c.yaml": text}
+}
+
+func TestARewrittenNameInOtherSurroundings(t *testing.T) {
+	const gap = "gap rewrite new.yaml:1"
+	site := func(before, after, theirs, notes, want string) example {
+		e := example{base: inThree(before), ours: inThree(after), theirs: texts{added: theirs}, notes: notes}
+		if want != "" {
+			e.want = texts{added: want}
+		}
+		return e
+	}
+	const oldCall, newCall = `ns: {{ include "old_ns" . }};`, `ns: {{ include "our.ns" . }};`
+	const oldKey, newKey = "{{ if .Values.a.tls }}{{ end }};", `{{ if (include "tls" .) }}{{ end }};`
+	run(t, map[string]example{
+		"a call in a list": site(oldCall, newCall, `- {{ include "old_ns" $ }};`, "extended rewrite new.yaml:1",
+			`- {{ include "our.ns" $ }};`),
+		"template for include":   site(oldCall, newCall, `- {{ template "old_ns" . }};`, gap, ""),
+		"a call that we keep":    site(oldCall, `ns: x-{{ include "old_ns" . }};`, `- {{ template "old_ns" . }};`, "", ""),
+		"from $":                 site(oldKey, newKey, "y: {{ $.Values.a.tls }};", gap, `y: {{ (include "tls" $) }};`),
+		"under with":             site(oldKey, newKey, "{{ with .Values.a }}{{ .tls }}{{ end }};", gap, ""),
+		"another key under with": site(oldKey, newKey, "{{ with .Values.a }}{{ .port }}{{ end }};", "", ""),
+		"under range": site("ns: kube-system;", "ns: {{ .Release.Namespace }};", "{{ range .x }};ns: kube-system;{{ end }};",
+			"gap rewrite new.yaml:2", "{{ range .x }};ns: {{ $.Release.Namespace }};{{ end }};"),
+		"no edit with a missing variable": site("{{ $n := 1 }};v: {{ .Values.v }};", "{{ $n := 1 }};v: {{ $n }};",
+			"v: {{ .Values.v }};", gap, ""),
+		"no edit inside a value": site("i: {{ .Values.x.repo }};", "i: {{ .Values.mirror }}/{{ .Values.x.repo }};",
+			"i: {{ .Values.host }}/{{ .Values.x.repo }};", gap, ""),
+	})
+}
+
+func TestNewImages(t *testing.T) {
+	const gap = "gap new-image values.yaml:2"
+	// list gives the last names to the keys b and c, and a name before them to the new key a.
+	list := func(form string, names ...string) texts {
+		text := ""
+		for i, name := range names {
+			text += fmt.Sprintf("%c:;  "+form+";  x: 1;", "abc"[3-len(names)+i], name)
+		}
+		return texts{values: text}
+	}
+	const repository, whole, registry = "repository: %s", `image: "%s:1.0"`, "registry: %s;  repository: web"
+	image := func(form, ours, theirs, notes, want string) example {
+		old := []string{"hub.io/up/b", "hub.io/up/c"}
+		e := example{
+			base: list(form, old...), ours: list(form, strings.Fields(ours)...),
+			theirs: list(form, slices.Insert(old, 0, theirs)...), notes: notes,
+		}
+		if want != "" {
+			e.want = list(form, strings.Fields(want+" "+ours)...)
+		}
+		return e
+	}
+	run(t, map[string]example{
+		"another host":       image(repository, "m.io/up/b m.io/up/c", "quay.io/x/a", gap, "m.io/x/a"),
+		"a prefix":           image(whole, "m.io/hub.io/up/b m.io/hub.io/up/c", "quay.io/a", gap, "m.io/quay.io/a"),
+		"flat names":         image(repository, "m.io/up-b m.io/up-c", "hub.io/up/a", gap, "m.io/up-a"),
+		"of another project": image(repository, "m.io/up-b m.io/up-c", "hub.io/other/a", gap, ""),
+		"the registry key":   image(registry, "m.io m.io", "quay.io", "gap new-image values.yaml:3", "m.io"),
+		"one is left alone":  image(repository, "m.io/up/b hub.io/up/c", "quay.io/x/a", "", ""),
+		"already there":      image(repository, "m.io/up/b m.io/up/c", "m.io/a", "", ""),
+		"a URL is no image":  image(repository, "m.io/up/b m.io/up/c", "https://hub.io/a", "", ""),
+	})
+}
+
+func TestStaleVersionsAndDecisions(t *testing.T) {
+	image := func(tag string) texts { return texts{values: "image:;  tag: " + tag + ";"} }
+	pin := func(tag string, take merge.Side, notes, want string) example {
+		e := example{
+			base: texts{"Chart.yaml": "appVersion: 1.2.3;", values: image(`""`)[values]}, ours: image(tag),
+			theirs: texts{"Chart.yaml": "appVersion: 1.3.0;"}, notes: notes + " values.yaml:2",
+			decision: merge.Decision{Key: fieldpath.MustParse("**.tag"), Take: take},
+		}
+		if want != "" {
+			e.want = image(want)
+		}
+		return e
+	}
+	digest := "@sha256:" + strings.Repeat("ab", 32)
+	run(t, map[string]example{
+		"an edit":                    pin("v1.2.3", merge.Neither, "gap stale-version", "v1.3.0"),
+		"none with a build number":   pin("1.2.3-build7", merge.Neither, "gap stale-version", ""),
+		"none with a digest":         pin("1.2.3"+digest, merge.Neither, "gap stale-version", ""),
+		"ours stays":                 pin("v1.2.3", merge.Ours, "resolved resolve", "v1.2.3"),
+		"it follows upstream":        pin("v1.2.3", merge.Higher, "resolved resolve", "v1.3.0"),
+		"unless it cannot":           pin("1.2.3-build7", merge.Higher, "gap stale-version", ""),
+		"a pin that is higher":       pin("2.0.0", merge.Higher, "resolved resolve", "2.0.0"),
+		"a pin that upstream passes": pin("1.2.9", merge.Higher, "resolved resolve", `""`),
+		"a pin that is no version":   pin("edge", merge.Higher, "gap pinned-image", ""),
+	})
+}
+
+func TestWholeFiles(t *testing.T) {
+	policy := func(user string) string {
+		return "{{ if .Values.psp.on }};kind: Policy;user: " + user + ";{{ end }};"
+	}
+	base := texts{pod: policy("root"), values: "psp:;  on: false;x: 1;"}
+	ours, removed := texts{pod: policy("nobody")}, texts{pod: "gone", values: "x: 1;"}
+	const stops = "conflict upstream-deleted-file pod.yaml:1"
+	stillRead := texts{pod: "gone", added: "{{ .Values.psp.on }};"}
+	run(t, map[string]example{
+		"a removed feature": {base: base, ours: ours, theirs: removed, notes: "gap removed pod.yaml:0", want: texts{pod: "gone"}},
+		"and its default": {
+			base: base, ours: texts{values: "psp:;  on: true;x: 1;"}, theirs: removed,
+			notes: "gap removed values.yaml:1", want: removed,
+		},
+		"not if its switch lives on": {base: base, ours: ours, theirs: stillRead, notes: stops},
+		"not if its object does": {
+			base: base, ours: ours, theirs: texts{pod: "gone", added: "kind: Policy;much: more;than: before;"}, notes: stops,
+		},
+		"not with an object of ours": {
+			base: base, ours: texts{pod: policy("root") + "---;kind: Ours;"}, theirs: removed, notes: stops,
+		},
+		"a decision for upstream": {
+			base: base, ours: ours, theirs: stillRead, decision: merge.Decision{Take: merge.Theirs},
+			notes: "resolved resolve pod.yaml:0", want: texts{pod: "gone"},
+		},
+		"a decision for ours": {
+			base: base, ours: ours, theirs: stillRead, decision: merge.Decision{Take: merge.Ours},
+			notes: "resolved resolve pod.yaml:0", want: ours,
+		},
+		"not a decision for a key": {
+			base: base, ours: ours, theirs: stillRead, notes: stops,
+			decision: merge.Decision{Key: fieldpath.Path{"user"}, Take: merge.Theirs},
+		},
+	})
+}
