@@ -43,12 +43,13 @@ func Describe(ctx context.Context, hosts ...Tree) []report.PatchEffect {
 
 func describe(ctx context.Context, t Tree) []report.PatchEffect {
 	unknown := func(why string) []report.PatchEffect {
-		return slices.Repeat([]report.PatchEffect{{State: stateUnknown, Note: "its effect is not known: " + why}}, len(t.Series))
+		e := report.PatchEffect{State: stateUnknown, Note: "its effect is not known: " + why}
+		return slices.Repeat([]report.PatchEffect{e}, len(t.Series))
 	}
 	if len(t.Renders) == 0 {
 		return unknown("the tree is no chart that loads, and no listed chart holds it")
 	}
-	s := newStage(t)
+	s := newSandbox(t, new(scanCache))
 	trials := s.profileTrials()
 	var renders []*render.Result
 	for _, trial := range trials {
@@ -58,10 +59,11 @@ func describe(ctx context.Context, t Tree) []report.PatchEffect {
 	if base < 0 {
 		return unknown(renders[0].Err.Error())
 	}
-	trials = append(trials, tryGroups(group(s.unmet(s.patchedPlaces(), renders)), func(g []place) (*trial, bool) {
-		trial := s.trial(trials[base], renders[base], g)
-		return trial, s.patched().render(ctx, trial).Err == nil
-	})...)
+	tryGroups(groupRoutes(s.unreached(s.patchedRoutes, renders)), func(group []route) error {
+		t := s.trial(trials[base], renders[base], group)
+		trials = append(trials, t)
+		return s.patched().render(ctx, t).Err
+	})
 	effects := make([]report.PatchEffect, len(t.Series))
 	for i := range t.Series {
 		effects[i] = s.describePatch(ctx, i, trials)
@@ -69,14 +71,14 @@ func describe(ctx context.Context, t Tree) []report.PatchEffect {
 	return effects
 }
 
-func (s *stage) describePatch(ctx context.Context, i int, trials []*trial) report.PatchEffect {
+func (s *sandbox) describePatch(ctx context.Context, i int, trials []*trial) report.PatchEffect {
 	with, without := s.patched(), s.variantWithout(i)
 	if without == nil { // later patches edit its lines, so it is judged before they apply
 		before, _ := s.Series[:i].Apply(s.Pristine)
 		after, _ := s.Series[:i+1].Apply(s.Pristine)
-		with, without = s.variant(s.prepare(after)), s.variant(s.prepare(before))
+		with, without = s.newVariant(s.prepare(after)), s.newVariant(s.prepare(before))
 	}
-	e := report.PatchEffect{State: stateNone, Note: "changes no object, whichever of the conditions around its lines are on"}
+	e := report.PatchEffect{State: stateNone, Note: "changes no object, even with the conditions around its lines on"}
 	if !canReachObjects(s.Series[i]) {
 		e.Note = "changes no object; it edits no template and no values"
 	}
@@ -98,7 +100,7 @@ func (s *stage) describePatch(ctx context.Context, i int, trials []*trial) repor
 				// A field is listed once, with the values of the first trial that changes it.
 				field, _, _ := strings.Cut(line, ": ")
 				if !seen[object+field] {
-					e.Changes = append(e.Changes, object+": "+line+t.context(s.patchedPlaces(), c.Object().File))
+					e.Changes = append(e.Changes, object+": "+line+t.describe(s.patchedRoutes, c.Object().File))
 				}
 				seen[object+field], objects[object] = true, true
 			}
@@ -123,7 +125,7 @@ func (s *stage) describePatch(ctx context.Context, i int, trials []*trial) repor
 
 func canReachObjects(p *patch.Patch) bool {
 	return slices.ContainsFunc(p.Paths(), func(name string) bool {
-		return isTemplate(name) && !isNotes(name) || isStatic(name) || strings.HasSuffix(name, "values.yaml")
+		return isTemplate(name) && !isNotes(name) || isInCRDs(name) || strings.HasSuffix(name, "values.yaml")
 	})
 }
 

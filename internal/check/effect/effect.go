@@ -14,17 +14,16 @@ package effect
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"sync"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/pkg/tree"
 	"github.com/chartkit/chartkit/pkg/vendor"
 )
-
-// maxSplits is how many times a trial that fails to render is split in two and tried again.
-const maxSplits = 4
 
 // Tree is one version of a vendored tree.
 type Tree struct {
@@ -32,14 +31,15 @@ type Tree struct {
 	Name, Dir         string
 	Pristine, Patched tree.Tree
 	Series            vendor.Series
-	// Renders are those of a chart that holds the tree, or is the tree. They may have failed, but the chart has loaded.
+	// Renders are those of the host: a chart that holds the tree, or is the tree.
+	// They may have failed, but the chart has loaded.
 	Renders []*render.Result
 }
 
 // Findings are what a bump did to the effect of a series. The Subject of each is the name of a patch.
 type Findings struct {
-	// Ineffective are effects that are gone or changed. Gaps are new workloads, containers and images that
-	// lack what a patch gives all the others.
+	// Ineffective are effects that are gone or changed. Gaps are new workloads, containers, objects and
+	// images that lack what a patch gives all the others.
 	Ineffective, Gaps []finding.Finding
 }
 
@@ -49,32 +49,26 @@ func Compare(ctx context.Context, before, after Tree, resolved []string) Finding
 	if len(before.Series) == 0 {
 		return Findings{}
 	}
-	b := &bump{ctx: ctx, before: newStage(before), after: newStage(after), resolved: resolved}
-	b.words = newVocabulary(b.before, b.after)
-	b.newPlaces = b.after.placesAddedSince(b.before)
-	b.skipUnreachedTemplates()
-
-	outcomes := b.render(profileTrials(b.before, b.after))
-	if len(outcomes) > 0 {
-		outcomes = append(outcomes, b.renderConditions(outcomes)...)
-	}
+	b := newBump(ctx, before, after, resolved)
+	all := b.renderTrials()
+	rendered := slices.DeleteFunc(slices.Clone(all), func(c *comparison) bool { return c.err() != nil })
 	var losses []loss
-	rendered := slices.DeleteFunc(slices.Clone(outcomes), func(o *outcome) bool { return o.err() != nil })
-	for _, o := range outcomes {
-		if o.err() == nil {
-			losses = append(losses, b.losses(o, rendered)...)
-		} else if o.breaksOnlyWithPatches() && !o.isReportedByRenderCheck(after) {
-			losses = append(losses, failure(o))
+	for _, c := range all {
+		if c.err() == nil {
+			losses = append(losses, b.losses(c, rendered)...)
+		} else if c.failsOnlyWithPatches() && !c.isReportedByRenderCheck(after) {
+			losses = append(losses, renderFailure(c))
 		}
 	}
 	found := Findings{Ineffective: b.report(losses), Gaps: b.report(b.gaps(rendered))}
 	found.Ineffective = append(found.Ineffective, b.unreadDefaults(found.Ineffective)...)
 	found.Ineffective = append(found.Ineffective, b.ignoredFiles(found.Ineffective)...)
-	if len(rendered) == 0 && len(outcomes) > 0 && len(losses) == 0 {
+	if len(rendered) == 0 && len(all) > 0 && len(losses) == 0 {
+		cause := finding.FromError("", "", "", all[0].err())[0]
 		found.Ineffective = append(found.Ineffective, finding.Finding{
-			Severity: finding.Info, File: after.Dir + "/Chart.yaml",
-			Message: fmt.Sprintf("the effect of the patches of %s was not checked, because a render fails: %v",
-				after.Name, outcomes[0].err()),
+			Severity: finding.Info, File: path.Join(after.Dir, chart.MetadataFile),
+			Message: fmt.Sprintf("the effect of the patches of %s was not checked, because a render fails: %s: %s",
+				after.Name, finding.Place(cause.File, cause.Line), cause.Message),
 			Fix: "give the chart a profile with which it renders, with and without its patches",
 		})
 	}
@@ -84,26 +78,43 @@ func Compare(ctx context.Context, before, after Tree, resolved []string) Finding
 // bump is one tree before and after a bump.
 type bump struct {
 	ctx           context.Context
-	before, after *stage
-	words         *vocabulary
+	before, after *sandbox
+	authors       *authorship
 	resolved      []string
-	// newPlaces lead to the objects and images that upstream has added.
-	newPlaces []place
+	// newRoutes lead to the objects and images that upstream has added.
+	newRoutes []route
+	fields    fieldCache
 }
 
-// outcome is the four renders of one trial.
-type outcome struct {
+func newBump(ctx context.Context, before, after Tree, resolved []string) *bump {
+	b := &bump{ctx: ctx, resolved: resolved, fields: fieldCache{}}
+	scans := new(scanCache)
+	inParallel(
+		func() { b.before = newSandbox(before, scans) },
+		func() { b.after = newSandbox(after, scans) })
+	b.authors = newAuthorship(b.before, b.after)
+	b.newRoutes = b.after.routesAddedSince(b.before)
+	b.skipUnreachedTemplates()
+	return b
+}
+
+// sides holds one thing for each variant of the tree that a bump compares.
+type sides[T any] struct {
+	oldPristine, oldPatched T
+	newPristine, newPatched T
+}
+
+// comparison is the four renders of one trial.
+type comparison struct {
+	sides[*render.Result]
 	// before and after are the same trial, with the values of each version of the project.
-	before, after           *trial
-	oldPristine, oldPatched *render.Result
-	newPristine, newPatched *render.Result
-
-	pairs  func() *pairing
-	fields fieldCache
+	before, after *trial
+	// objects is nil if a render failed.
+	objects *pairing
 }
 
-func (o *outcome) err() error {
-	for _, r := range []*render.Result{o.oldPatched, o.oldPristine, o.newPristine, o.newPatched} {
+func (c *comparison) err() error {
+	for _, r := range []*render.Result{c.oldPatched, c.oldPristine, c.newPristine, c.newPatched} {
 		if r.Err != nil {
 			return r.Err
 		}
@@ -111,59 +122,71 @@ func (o *outcome) err() error {
 	return nil
 }
 
-func (o *outcome) breaksOnlyWithPatches() bool {
-	return o.newPatched.Err != nil && o.newPristine.Err == nil && o.oldPatched.Err == nil
+func (c *comparison) failsOnlyWithPatches() bool {
+	return c.newPatched.Err != nil && c.newPristine.Err == nil && c.oldPatched.Err == nil
 }
 
-func (o *outcome) isReportedByRenderCheck(after Tree) bool {
+func (c *comparison) isReportedByRenderCheck(after Tree) bool {
 	return slices.ContainsFunc(after.Renders, func(r *render.Result) bool {
-		return r.Err != nil && r.Err.Error() == o.newPatched.Err.Error()
+		return r.Err != nil && r.Err.Error() == c.newPatched.Err.Error()
 	})
 }
 
-// render renders each pair of an old and a new trial, with and without the patches.
-func (b *bump) render(trials [][2]*trial) []*outcome {
-	outcomes := make([]*outcome, len(trials))
-	for i, pair := range trials {
-		o := &outcome{before: pair[0], after: pair[1], fields: fieldCache{}}
-		var running sync.WaitGroup
-		running.Go(func() { o.oldPristine = b.before.pristine().render(b.ctx, o.before) })
-		running.Go(func() { o.oldPatched = b.before.patched().render(b.ctx, o.before) })
-		running.Go(func() { o.newPristine = b.after.pristine().render(b.ctx, o.after) })
-		running.Go(func() { o.newPatched = b.after.patched().render(b.ctx, o.after) })
-		running.Wait()
-		o.pairs = sync.OnceValue(func() *pairing { return newPairing(o) })
-		outcomes[i] = o
-	}
-	return outcomes
-}
-
-// renderConditions renders the lines that no profile reaches: the patched ones, and upstream's new objects and images.
-func (b *bump) renderConditions(profiles []*outcome) (outcomes []*outcome) {
-	base := profiles[max(0, slices.IndexFunc(profiles, func(o *outcome) bool { return o.err() == nil }))]
-	var olds, news []*render.Result
-	for _, o := range profiles {
-		olds, news = append(olds, o.oldPatched), append(news, o.newPatched)
-	}
-	groups := group(slices.Concat(
-		b.before.unmet(b.before.patchedPlaces(), olds), b.after.unmet(b.after.patchedPlaces(), news)))
-	groups = append(groups, group(b.after.unmet(b.newPlaces, news))...)
-	return tryGroups(groups, func(g []place) (*outcome, bool) {
-		o := b.render([][2]*trial{{b.before.trial(base.before, base.oldPatched, g), b.after.trial(base.after, base.newPatched, g)}})[0]
-		return o, o.err() == nil
-	})
-}
-
-// tryGroups calls try for each group of places. A group that fails is split, so that one template
-// that refuses the trial values does not hide the others.
-func tryGroups[T any](groups [][]place, try func([]place) (result T, ok bool)) (results []T) {
-	for splits := 0; len(groups) > 0; groups = groups[1:] {
-		g := groups[0]
-		if result, ok := try(g); ok || len(g) == 1 || splits == maxSplits {
-			results = append(results, result)
-		} else {
-			groups, splits = append(groups, g[:len(g)/2], g[len(g)/2:]), splits+1
+// renderTrials renders each profile, and then the lines that no profile reaches: the patched ones,
+// and upstream's new objects and images.
+func (b *bump) renderTrials() (all []*comparison) {
+	olds := b.before.profileTrials()
+	for _, now := range b.after.profileTrials() {
+		if at := slices.IndexFunc(olds, func(old *trial) bool { return old.profile.Name == now.profile.Name }); at >= 0 {
+			all = append(all, b.render(olds[at], now))
 		}
 	}
-	return results
+	if len(all) == 0 {
+		return nil
+	}
+	var oldRenders, newRenders []*render.Result
+	for _, c := range all {
+		oldRenders, newRenders = append(oldRenders, c.oldPatched), append(newRenders, c.newPatched)
+	}
+	patched := slices.Concat(
+		b.before.unreached(b.before.patchedRoutes, oldRenders), b.after.unreached(b.after.patchedRoutes, newRenders))
+	groups := slices.Concat(groupRoutes(patched), groupRoutes(b.after.unreached(b.newRoutes, newRenders)))
+
+	base := all[max(0, slices.IndexFunc(all, func(c *comparison) bool { return c.err() == nil }))]
+	tryGroups(groups, func(group []route) error {
+		c := b.render(b.before.trial(base.before, base.oldPatched, group), b.after.trial(base.after, base.newPatched, group))
+		all = append(all, c)
+		return newFailure(base.err(), c.err())
+	})
+	return all
+}
+
+// render renders an old and a new trial, with and without the patches.
+func (b *bump) render(before, after *trial) *comparison {
+	c := &comparison{before: before, after: after}
+	inParallel(
+		func() { c.oldPristine = b.before.pristine().render(b.ctx, before) },
+		func() { c.oldPatched = b.before.patched().render(b.ctx, before) },
+		func() { c.newPristine = b.after.pristine().render(b.ctx, after) },
+		func() { c.newPatched = b.after.patched().render(b.ctx, after) })
+	if c.err() == nil {
+		c.objects = newPairing(c.sides)
+	}
+	return c
+}
+
+// newFailure returns the error of a trial, unless the profile that it builds on fails in the same way.
+func newFailure(ofProfile, ofTrial error) error {
+	if ofProfile != nil && ofTrial != nil && ofProfile.Error() == ofTrial.Error() {
+		return nil
+	}
+	return ofTrial
+}
+
+func inParallel(steps ...func()) {
+	var running sync.WaitGroup
+	for _, step := range steps {
+		running.Go(step)
+	}
+	running.Wait()
 }

@@ -11,8 +11,11 @@ import (
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
-// field is a place in an object, under a path that holds in any version of the object. The path has no
-// index, so one field can have several values: the items of a list, the lines of a text, or a role's verbs.
+// Package compare says whether two objects differ at a field. Its paths hold for those two objects only, since
+// they may have an index. To look up one field in four objects, this file gives it a path that holds in all.
+
+// field is a place in an object. Its path has no index, so it can have several values: the items of a list,
+// the lines of a text, or a role's verbs.
 type field struct {
 	path   fieldpath.Path
 	values []string
@@ -20,8 +23,10 @@ type field struct {
 	isSet bool
 }
 
-// fields are those of one object, by their path.
+// fields are those of one object, by [keyOf] their path.
 type fields map[string]*field
+
+func keyOf(path fieldpath.Path) string { return strings.Join(path, "\x00") }
 
 func (all fields) values(key string) []string {
 	if f := all[key]; f != nil {
@@ -30,13 +35,15 @@ func (all fields) values(key string) []string {
 	return nil
 }
 
-// fieldCache holds the fields of the objects that have been looked at.
-type fieldCache map[*manifest.Object]fields
+// fieldCache holds the fields of the objects that have been looked at, by their text.
+type fieldCache map[string]fields
 
 // of returns the fields of an object. A nil object has none.
 func (cache fieldCache) of(o *manifest.Object) fields {
-	if o == nil || cache[o] != nil {
-		return cache[o]
+	if o == nil {
+		return nil
+	} else if known := cache[o.Text]; known != nil {
+		return known
 	}
 	all, data := fields{}, maps.Clone(o.Data)
 	if secret := compare.SecretData(o); secret != nil {
@@ -49,13 +56,17 @@ func (cache fieldCache) of(o *manifest.Object) fields {
 	if rbac.IsRole(o) {
 		delete(data, "rules")
 		for _, p := range rbac.Gained(nil, rbac.Rules(o)) {
-			target := strings.TrimSuffix(strings.TrimSuffix(p.Resource+"."+p.Group, ".")+"/"+p.Name, "/")
-			all.add(fieldpath.Path{"rules", fieldpath.Where("resource", target), "verbs"}, p.Verb, true)
+			all.add(permissionPath(p), p.Verb, true)
 		}
 	}
 	all.add(nil, data, false)
-	cache[o] = all
+	cache[o.Text] = all
 	return all
+}
+
+func permissionPath(p rbac.Permission) fieldpath.Path {
+	target := strings.TrimSuffix(strings.TrimSuffix(p.Resource+"."+p.Group, ".")+"/"+p.Name, "/")
+	return fieldpath.Path{"rules", fieldpath.Where("resource", target), "verbs"}
 }
 
 func (all fields) add(path fieldpath.Path, value any, isSet bool) {
@@ -63,95 +74,130 @@ func (all fields) add(path fieldpath.Path, value any, isSet bool) {
 	case nil:
 	case map[string]any:
 		for key, item := range value {
-			all.add(path.With(key), item, isSet)
+			all.add(append(path, key), item, isSet)
 		}
 	case []any:
-		for _, item := range value {
-			all.addItem(path, item)
-		}
+		all.addItems(path, value)
 	default:
-		key, lines := path.String(), strings.Split(strings.TrimSpace(manifest.Text(value)), "\n")
+		key, text := keyOf(path), strings.TrimSpace(manifest.Text(value))
+		isText := strings.Contains(text, "\n")
 		if all[key] == nil {
-			all[key] = &field{path: path, isSet: isSet || len(lines) > 1}
+			all[key] = &field{path: slices.Clone(path), isSet: isSet || isText}
 		}
-		for _, line := range lines {
-			if line = strings.TrimSpace(line); line != "" || len(lines) == 1 {
+		for line := range strings.SplitSeq(text, "\n") {
+			if line = strings.TrimSpace(line); line != "" || !isText {
 				all[key].values = append(all[key].values, line)
 			}
 		}
 	}
 }
 
-// addItem files a list's item under its name, or a flag under all that comes before its value.
-func (all fields) addItem(list fieldpath.Path, item any) {
-	text, _ := item.(string)
-	switch name := manifest.Text(item, "name"); {
-	case name != "":
-		all.add(list.With(fieldpath.Where("name", name)), item, false)
-	case strings.HasPrefix(text, "-") && strings.Contains(text, "=") && !strings.Contains(text, "\n"):
-		at := strings.LastIndex(text, "=")
-		all.add(list.With(fieldpath.Where("flag", text[:at])), text[at+1:], false)
-	default:
-		all.add(list.With(fieldpath.Any), item, true)
+// addItems files each item of a list under its name, or a flag's value under the flag.
+func (all fields) addItems(list fieldpath.Path, items []any) {
+	for i := 0; i < len(items); i++ {
+		item, name := items[i], manifest.Text(items[i], "name")
+		hasName := func(later any) bool { return manifest.Text(later, "name") == name }
+		switch flag, value, hasValue := strings.Cut(manifest.Text(item), "="); {
+		case name != "" && list[len(list)-1] == "env" && slices.ContainsFunc(items[i+1:], hasName):
+			// Of two variables with one name, the container gets the last.
+		case name != "":
+			all.add(append(list, fieldpath.Where("name", name)), item, false)
+		case !strings.HasPrefix(flag, "-") || strings.ContainsAny(flag, " \n"):
+			all.add(append(list, fieldpath.Any), item, true)
+		case hasValue:
+			all.addFlag(list, flag, value)
+		case strings.HasPrefix(flag, "--") && i+1 < len(items) && !strings.HasPrefix(manifest.Text(items[i+1]), "-"):
+			i++
+			all.addFlag(list, flag, manifest.Text(items[i]))
+		default:
+			all.addFlag(list, flag, "true")
+		}
+	}
+}
+
+// addFlag gives each entry of a flag such as --feature-gates=A=true,B=false a field of its own.
+func (all fields) addFlag(list fieldpath.Path, flag, value string) {
+	for entry := range strings.SplitSeq(value, ",") {
+		name, own, isPair := strings.Cut(entry, "=")
+		if !isPair {
+			all.add(append(list, fieldpath.Where("flag", flag)), value, false)
+			return
+		}
+		all.add(append(list, fieldpath.Where("flag", flag+"="+name)), own, false)
 	}
 }
 
 // name is the path as a message shows it.
 func (f *field) name() string {
-	return strings.NewReplacer(".*", "[]", "[flag=", "[", "[resource=", "[").Replace(compare.PathName(f.path))
+	name := strings.NewReplacer(".*", "[]", "[flag=", "[", "[resource=", "[").Replace(compare.PathName(f.path))
+	return strings.TrimSuffix(name, "[]")
 }
 
-func (f *field) last() string { return f.path[len(f.path)-1] }
+func (f *field) lastStep() string { return f.path[len(f.path)-1] }
 
-// tail is the end of the path, by which a field is recognised when it has moved.
-func (f *field) tail() string {
-	if _, _, isItem := fieldpath.Filter(f.last()); isItem {
-		return f.last()
+func (f *field) isFlag() bool { return strings.HasPrefix(f.lastStep(), "[flag=") }
+
+// pathEnd is the end of the path, by which a field is recognised when it has moved.
+func (f *field) pathEnd() string {
+	_, _, isItem := fieldpath.Filter(f.lastStep())
+	end := f.path[max(len(f.path)-2, 0):]
+	if isItem || containerStep(f.path) == len(f.path)-2 || end[0] == "spec" || f.lastStep() == fieldpath.Any {
+		return f.lastStep()
 	}
-	tail := f.path[max(len(f.path)-2, 0):]
-	if containerAt(f.path) == len(f.path)-2 || tail[0] == "spec" || f.last() == fieldpath.Any {
-		return f.last()
-	}
-	return tail.String()
+	return keyOf(end)
 }
 
-// containerAt returns the index of the step that names a container, or -1.
-func containerAt(path fieldpath.Path) int {
+// containerStep returns the index of the step that names a container, or -1.
+func containerStep(path fieldpath.Path) int {
 	for i := 1; i < len(path); i++ {
-		if _, _, isItem := fieldpath.Filter(path[i]); isItem && strings.HasSuffix(strings.ToLower(path[i-1]), "containers") {
+		isList := path[i-1] == "containers" || strings.HasSuffix(path[i-1], "Containers")
+		if isList && strings.HasPrefix(path[i], "[name=") {
 			return i
 		}
 	}
 	return -1
 }
 
+// containerOf returns the path of the container that a field lies in, or nil.
+func containerOf(path fieldpath.Path) fieldpath.Path { return path[:containerStep(path)+1] }
+
+func containerName(container fieldpath.Path) string {
+	_, name, _ := fieldpath.Filter(container[len(container)-1])
+	return name
+}
+
 // containers returns the paths of the containers, in order.
 func (all fields) containers() (paths []fieldpath.Path) {
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if path := all[key].path; containerAt(path) == len(path)-2 && path[len(path)-1] == "name" && len(path) > 2 {
-			paths = append(paths, path[:len(path)-1])
+	for _, f := range all {
+		if n := len(f.path); n > 2 && f.lastStep() == "name" && containerStep(f.path) == n-2 {
+			paths = append(paths, f.path[:n-1])
 		}
 	}
+	slices.SortFunc(paths, slices.Compare)
 	return paths
+}
+
+func (all fields) hasContainer(container fieldpath.Path) bool {
+	return all[keyOf(container.With("name"))] != nil
 }
 
 // withContainerNamesOf returns the fields with a renamed container under the name that it has in old.
 // A container counts as renamed if it is the only one that came and another is the only one that went.
 func (all fields) withContainerNamesOf(old fields) fields {
-	onlyIn := func(a, b fields) []fieldpath.Path {
-		return slices.DeleteFunc(a.containers(), func(path fieldpath.Path) bool { return b[path.With("name").String()] != nil })
+	came := slices.DeleteFunc(all.containers(), old.hasContainer)
+	if len(came) != 1 {
+		return all
 	}
-	came, went := onlyIn(all, old), onlyIn(old, all)
-	if len(came) != 1 || len(went) != 1 {
+	went := slices.DeleteFunc(old.containers(), all.hasContainer)
+	if len(went) != 1 {
 		return all
 	}
 	renamed := fields{}
-	for key, f := range all {
-		if len(f.path) > len(came[0]) && slices.Equal(f.path[:len(came[0])], came[0]) {
+	for _, f := range all {
+		if slices.Equal(containerOf(f.path), came[0]) {
 			f = &field{went[0].With(f.path[len(came[0]):]...), f.values, f.isSet}
-			key = f.path.String()
 		}
-		renamed[key] = f
+		renamed[keyOf(f.path)] = f
 	}
 	return renamed
 }
@@ -164,18 +210,43 @@ type edit struct {
 }
 
 // edits returns the fields that differ between an object without and with the patches, in a fixed order.
+// It leaves out the fields that only follow others: checksums, and the object's type.
 func edits(pristine, patched fields) (all []edit) {
-	union := fields{}
-	maps.Copy(union, pristine)
-	maps.Copy(union, patched)
-	for key, f := range union {
+	add := func(key string, f *field) {
 		e := edit{f, key, minus(pristine.values(key), patched.values(key)), minus(patched.values(key), pristine.values(key))}
-		if len(e.removed)+len(e.added) > 0 {
+		if len(e.removed)+len(e.added) > 0 && key != "apiVersion" && key != "kind" && !e.isChecksum() {
 			all = append(all, e)
+		}
+	}
+	for key, f := range patched {
+		add(key, f)
+	}
+	for key, f := range pristine {
+		if patched[key] == nil {
+			add(key, f)
 		}
 	}
 	slices.SortFunc(all, func(a, b edit) int { return strings.Compare(a.key, b.key) })
 	return all
+}
+
+func (e edit) isChecksum() bool {
+	const sha256Digits = 64
+	return strings.Contains(strings.ToLower(e.lastStep()), "checksum") ||
+		len(e.added) == 1 && len(e.added[0]) == sha256Digits && strings.Trim(e.added[0], "0123456789abcdef") == ""
+}
+
+// isAmong reports whether the field lies in, or holds, one of those that package compare found to differ.
+func (f *field) isAmong(changed []compare.Field) bool {
+	keysOnly := func(path fieldpath.Path) []string {
+		return slices.DeleteFunc(slices.Clone(path), func(step string) bool {
+			return step == fieldpath.Any || strings.HasPrefix(step, "[") || strings.Trim(step, "0123456789") == ""
+		})
+	}
+	keys := keysOnly(f.path)
+	return slices.ContainsFunc(changed, func(other compare.Field) bool {
+		return !other.VersionLabel && (overlap(keys, keysOnly(other.Path)) || f.path[0] == "rules" && other.Under("rules"))
+	})
 }
 
 // minus returns the items of a that b lacks.
@@ -189,3 +260,6 @@ func minus(a, b []string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(a), func(item string) bool { return inB[item] })
 }
+
+// intersect returns the items of a that b has too.
+func intersect(a, b []string) []string { return minus(a, minus(a, b)) }

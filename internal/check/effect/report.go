@@ -1,13 +1,14 @@
 package effect
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/render"
-	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/pkg/patch"
@@ -18,18 +19,22 @@ const maxDetails = 10
 
 // report finds the patch of each loss, and makes one finding for each patch and file.
 func (b *bump) report(losses []loss) (found []finding.Finding) {
+	if len(losses) == 0 {
+		return nil
+	}
 	type group struct{ patch, file, image string }
 	index, more, seen := map[group]int{}, map[int][]string{}, map[string]bool{}
+	suspects, routes := b.before.suspects(), slices.Concat(b.before.patchedRoutes, b.after.patchedRoutes, b.newRoutes)
 	for _, l := range losses {
 		if seen[l.id()] {
 			continue
 		}
-		p := b.blame(l)
-		if l.ifPatchIsIdle && !b.isIdle(p, l) || b.wasResolvedAway(p, l) {
+		p := b.blame(l, suspects)
+		if l.isUpstreamText && !b.leavesObjectAlone(p, l) || b.wasResolvedAway(p, l) {
 			continue
 		}
 		seen[l.id()] = true
-		message := l.message + l.outcome.after.context(b.places(), l.file)
+		message := l.message + l.in.after.describe(routes, l.file)
 		g := group{p.Name(), l.file, l.image}
 		if at, known := index[g]; known {
 			more[at] = append(more[at], message)
@@ -47,14 +52,7 @@ func (b *bump) report(losses []loss) (found []finding.Finding) {
 
 // id is the same for a loss that several trials show, whatever values they give the field.
 func (l loss) id() string {
-	if l.image != "" {
-		return l.image
-	}
-	return fmt.Sprint(l.file, l.line, l.object.old(), l.edit.key)
-}
-
-func (b *bump) places() []place {
-	return slices.Concat(b.before.patchedPlaces(), b.after.patchedPlaces(), b.newPlaces)
+	return cmp.Or(l.image, fmt.Sprint(l.file, l.line, l.object.old(), l.edit.key))
 }
 
 func (b *bump) finding(p *patch.Patch, file string, line int, message, fix string) finding.Finding {
@@ -64,54 +62,80 @@ func (b *bump) finding(p *patch.Patch, file string, line int, message, fix strin
 	}
 }
 
+// suspect is a patch, with what makes it likely to be the cause of an effect.
+type suspect struct {
+	index int
+	// files are those that it edits, and words those of the lines that it adds or deletes.
+	files []string
+	words wordSet
+	// reachesOthers is set if it edits what other templates may read, such as the values or a named template.
+	reachesOthers bool
+}
+
+func (s *sandbox) suspects() (all []suspect) {
+	for i, p := range s.Series {
+		one := suspect{index: i, words: wordSet{}}
+		for line := range strings.Lines(string(p.Bytes())) {
+			if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+				one.words.add(line)
+			}
+		}
+		for _, name := range p.Paths() {
+			file := path.Join(s.Dir, name)
+			one.files = append(one.files, file)
+			one.reachesOthers = one.reachesOthers || !isTemplate(name) && !isInCRDs(name) && name != "README.md" ||
+				len(s.defines(file, s.withPatches[file]))+len(s.defines(file, s.withoutPatches[file])) > 0
+		}
+		all = append(all, one)
+	}
+	return all
+}
+
 // blame returns the patch without which the old version lacks the lost effect. Where that cannot be rendered, as
 // when the patches need each other, it takes the one that wrote the value or else edits the template.
-func (b *bump) blame(l loss) *patch.Patch {
-	series := b.before.Series
-	if len(series) == 1 {
-		return series[0]
-	}
-	file := l.file
+func (b *bump) blame(l loss, all []suspect) *patch.Patch {
+	file, ours := l.file, []string(nil)
 	if old := l.object.old(); old != nil {
 		file = old.File
 	}
-	likelihood := func(i int) (score int) {
-		words := wordSet{}
-		for line := range strings.Lines(string(series[i].Bytes())) {
-			if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
-				words.add(line)
-			}
+	if len(l.edit.added) > 0 {
+		ours = b.authors.patchWords(l.edit.added[0], l.edit.removed...)
+	}
+	likelihood := func(s suspect) (score int) {
+		if len(ours) > 0 && s.words.hasAll(ours) {
+			score += 4
 		}
-		if len(l.edit.added) > 0 {
-			if ours := b.words.patchWords(l.edit.added[0], l.edit.removed...); len(ours) > 0 && words.hasAll(ours) {
-				score += 2
-			}
+		if slices.Contains(s.files, file) {
+			score += 2
 		}
-		if slices.ContainsFunc(series[i].Paths(), func(name string) bool { return path.Join(b.before.Dir, name) == file }) {
+		if slices.Contains(s.files, path.Join(b.before.Dir, chart.ValuesFile)) {
 			score++
 		}
 		return score
 	}
-	order, scores := make([]int, len(series)), make([]int, len(series))
-	for i := range series {
-		order[i], scores[i] = i, likelihood(i)
+	suspects := slices.DeleteFunc(slices.Clone(all), func(s suspect) bool {
+		return !s.reachesOthers && !slices.Contains(s.files, file)
+	})
+	if len(suspects) == 0 {
+		suspects = slices.Clone(all)
 	}
-	slices.SortStableFunc(order, func(x, y int) int { return scores[y] - scores[x] })
-	for _, i := range order {
-		without := b.renderWithout(b.before, i, l.outcome.before)
-		if l.object.old() == nil || without == nil {
-			if scores[i] > 0 {
-				return series[i]
-			}
-		} else if l.isMissingFrom(without) {
-			return series[i]
+	slices.SortStableFunc(suspects, func(x, y suspect) int { return likelihood(y) - likelihood(x) })
+	var untested []suspect
+	for _, s := range suspects {
+		if len(suspects) == 1 || l.object.old() == nil {
+			break
+		}
+		if without := b.renderWithout(b.before, s.index, l.in.before); without == nil {
+			untested = append(untested, s)
+		} else if b.lacksEffect(without, l) {
+			return b.before.Series[s.index]
 		}
 	}
-	return series[order[0]]
+	return b.before.Series[append(untested, suspects...)[0].index]
 }
 
 // renderWithout renders a trial without the patch at index i. It returns nil if that fails.
-func (b *bump) renderWithout(s *stage, i int, t *trial) *render.Result {
+func (b *bump) renderWithout(s *sandbox, i int, t *trial) *render.Result {
 	v := s.variantWithout(i)
 	if v == nil {
 		return nil
@@ -122,32 +146,22 @@ func (b *bump) renderWithout(s *stage, i int, t *trial) *render.Result {
 	return nil
 }
 
-// isMissingFrom reports whether a render of the old version lacks the effect that is lost.
-func (l loss) isMissingFrom(r *render.Result) bool {
+// lacksEffect reports whether a render of the old version lacks the effect that is lost.
+func (b *bump) lacksEffect(r *render.Result, l loss) bool {
 	other := find(r, l.object.old())
 	if l.edit.field == nil {
 		return (other == nil) != (l.object.oldPatched == nil)
 	}
-	return !slices.Equal(l.outcome.fields.of(other).values(l.edit.key), l.outcome.fields.of(l.object.oldPatched).values(l.edit.key))
+	return !slices.Equal(b.fields.of(other).values(l.edit.key), b.fields.of(l.object.oldPatched).values(l.edit.key))
 }
 
-// find returns the object of a render that has the kind and the name of o, or nil.
-func find(r *render.Result, o *manifest.Object) *manifest.Object {
-	if at := slices.IndexFunc(r.Objects, func(other *manifest.Object) bool { return other.Kind == o.Kind && other.Name == o.Name }); at >= 0 {
-		return r.Objects[at]
-	}
-	return nil
-}
-
-// isIdle reports whether the new version of the object is the same with and without the patch.
-func (b *bump) isIdle(p *patch.Patch, l loss) bool {
-	at := slices.IndexFunc(b.after.Series, func(now *patch.Patch) bool { return now.Name() == p.Name() })
-	if at < 0 {
-		return true
-	}
-	without := b.renderWithout(b.after, at, l.outcome.after)
-	if without == nil {
-		return false
+// leavesObjectAlone reports whether the new version of the object is the same with and without the patch.
+func (b *bump) leavesObjectAlone(p *patch.Patch, l loss) bool {
+	without := l.in.newPatched
+	if at := slices.IndexFunc(b.after.Series, func(now *patch.Patch) bool { return now.Name() == p.Name() }); at >= 0 {
+		if without = b.renderWithout(b.after, at, l.in.after); without == nil {
+			return false
+		}
 	}
 	other := find(without, l.object.newPatched)
 	return other != nil && other.Text == l.object.newPatched.Text
@@ -159,7 +173,6 @@ func (b *bump) wasResolvedAway(p *patch.Patch, l loss) bool {
 	if len(l.edit.added) == 0 || l.image != "" || !slices.Contains(b.resolved, p.Name()) {
 		return false
 	}
-	written := slices.DeleteFunc(slices.Concat(nameWords(l.edit.field), minus(wordsOf(l.edit.added...), wordsOf(l.edit.removed...))),
-		func(w string) bool { return !b.words.oldPatches[w] })
-	return !b.words.newPatches.hasAll(written)
+	words := slices.Concat(nameWords(l.edit.field), minus(wordsOf(l.edit.added...), wordsOf(l.edit.removed...)))
+	return slices.ContainsFunc(words, func(w string) bool { return b.authors.oldPatches[w] && !b.authors.newPatches[w] })
 }

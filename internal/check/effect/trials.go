@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// maxGroups is how many sets of trial values are made for places whose conditions contradict each other.
+	// maxGroups is how many sets of trial values are made for routes whose conditions contradict each other.
 	maxGroups = 3
+	// maxSplits is how many times a trial that fails to render is split in two and tried again.
+	maxSplits = 4
 	// sampleText fills a key that a condition needs and that has no default. It passes as a name and as a host.
 	sampleText = "trial.example"
 )
@@ -40,7 +42,7 @@ func newTrial(r *render.Result) *trial {
 }
 
 // profileTrials returns a trial for each profile of the host.
-func (s *stage) profileTrials() (trials []*trial) {
+func (s *sandbox) profileTrials() (trials []*trial) {
 	for _, r := range s.Renders {
 		if r.Helm == s.Renders[0].Helm {
 			trials = append(trials, newTrial(r))
@@ -49,19 +51,8 @@ func (s *stage) profileTrials() (trials []*trial) {
 	return trials
 }
 
-// profileTrials pairs the old and the new trial of each profile.
-func profileTrials(before, after *stage) (pairs [][2]*trial) {
-	olds := before.profileTrials()
-	for _, now := range after.profileTrials() {
-		if at := slices.IndexFunc(olds, func(old *trial) bool { return old.profile.Name == now.profile.Name }); at >= 0 {
-			pairs = append(pairs, [2]*trial{olds[at], now})
-		}
-	}
-	return pairs
-}
-
 // current returns what a render has at the key of a need.
-func (s *stage) current(r *render.Result, n need) any {
+func (s *sandbox) current(r *render.Result, n need) any {
 	if value := manifest.Get(r.Values, n.keys...); value != nil || n.chart == nil || n.chart == s.host {
 		return value
 	}
@@ -71,7 +62,7 @@ func (s *stage) current(r *render.Result, n need) any {
 	return manifest.Get(s.defaults[n.chart], n.own...)
 }
 
-func (s *stage) meets(r *render.Result, n need) bool {
+func (s *sandbox) meets(r *render.Result, n need) bool {
 	if n.api != "" {
 		return slices.Contains(r.Profile.APIVersions, n.api)
 	}
@@ -96,43 +87,53 @@ func isTrue(value any) bool {
 	return !slices.Contains([]any{nil, false, "", 0.0, 0, int64(0)}, value)
 }
 
-// unmet returns the places that none of the renders reaches.
-func (s *stage) unmet(places []place, renders []*render.Result) []place {
-	return slices.DeleteFunc(slices.Clone(places), func(p place) bool {
-		return slices.ContainsFunc(renders, func(r *render.Result) bool {
-			return !slices.ContainsFunc(p.needs, func(n need) bool { return !s.meets(r, n) })
+// unreached returns the routes whose needs none of the renders meets.
+func (s *sandbox) unreached(routes []route, renders []*render.Result) []route {
+	return slices.DeleteFunc(slices.Clone(routes), func(r route) bool {
+		return slices.ContainsFunc(renders, func(result *render.Result) bool {
+			return !slices.ContainsFunc(r.needs, func(n need) bool { return !s.meets(result, n) })
 		})
 	})
 }
 
-// group packs places into as few groups as it can, so that no two needs in a group contradict each other.
-func group(places []place) (groups [][]place) {
+// groupRoutes packs routes into as few groups as it can, so that no two needs in a group contradict each other.
+func groupRoutes(routes []route) (groups [][]route) {
 	var needs [][]need
 	seen := map[string]bool{}
-	for _, p := range places {
-		if seen[describeNeeds(p.needs)] {
+	for _, r := range routes {
+		if seen[describeNeeds(r.needs)] {
 			continue
 		}
-		seen[describeNeeds(p.needs)] = true
+		seen[describeNeeds(r.needs)] = true
 		at := slices.IndexFunc(needs, func(others []need) bool {
-			return !slices.ContainsFunc(p.needs, func(n need) bool { return slices.ContainsFunc(others, n.contradicts) })
+			return !slices.ContainsFunc(r.needs, func(n need) bool { return slices.ContainsFunc(others, n.contradicts) })
 		})
 		if at < 0 && len(groups) < maxGroups {
 			at, groups, needs = len(groups), append(groups, nil), append(needs, nil)
 		}
 		if at >= 0 {
-			groups[at], needs[at] = append(groups[at], p), append(needs[at], p.needs...)
+			groups[at], needs[at] = append(groups[at], r), append(needs[at], r.needs...)
 		}
 	}
 	return groups
 }
 
-// trial returns base with the values that the places need. R is the render of base.
-func (s *stage) trial(base *trial, r *render.Result, places []place) *trial {
+// tryGroups calls try for each group. A group that fails is split and tried again, so that one template
+// that refuses the trial values does not hide the others.
+func tryGroups(groups [][]route, try func([]route) error) {
+	for splits := 0; len(groups) > 0; groups = groups[1:] {
+		if g := groups[0]; try(g) != nil && len(g) > 1 && splits < maxSplits {
+			groups, splits = append(groups, g[:len(g)/2], g[len(g)/2:]), splits+1
+		}
+	}
+}
+
+// trial returns base with the values that the routes need. R is the render of base.
+func (s *sandbox) trial(base *trial, r *render.Result, routes []route) *trial {
 	t := &trial{profile: new(*base.profile), values: base.values}
 	var needs []need
-	for _, p := range places {
-		needs = append(needs, p.needs...)
+	for _, one := range routes {
+		needs = append(needs, one.needs...)
 	}
 	for _, n := range needs {
 		// A more exact need of the same key meets this one too.
@@ -140,8 +141,8 @@ func (s *stage) trial(base *trial, r *render.Result, places []place) *trial {
 			return n.api == "" && overlap(n.keys, other.keys) && other.on && (len(other.keys) > len(n.keys) ||
 				len(other.keys) == len(n.keys) && other.equals != nil && n.equals == nil)
 		}
-		isAdded := func(other need) bool { return other.String() == n.String() }
-		if s.meets(r, n) || slices.ContainsFunc(needs, isMoreExact) || slices.ContainsFunc(t.added, isAdded) || leadsThroughScalar(r, n) {
+		if s.meets(r, n) || slices.ContainsFunc(t.added, n.equal) || slices.ContainsFunc(needs, isMoreExact) ||
+			leadsThroughScalar(r, n) {
 			continue
 		}
 		if n.api != "" {
@@ -196,9 +197,9 @@ func (n need) sample(current any) any {
 	return off
 }
 
-// context says in a few words which values a trial has, for the end of a message. It names the
-// added needs of the places in one template, or all of them if that leaves none.
-func (t *trial) context(places []place, template string) string {
+// describe says in a few words which values a trial has, for the end of a message. It names the
+// added needs of the routes in one template, or all of them if that leaves none.
+func (t *trial) describe(routes []route, template string) string {
 	if t.isProfile {
 		if t.profile.Name == config.DefaultProfile {
 			return ""
@@ -207,8 +208,8 @@ func (t *trial) context(places []place, template string) string {
 	}
 	const most = 3
 	added := slices.DeleteFunc(slices.Clone(t.added), func(n need) bool {
-		return !slices.ContainsFunc(places, func(p place) bool {
-			return p.template == template && slices.ContainsFunc(p.needs, func(other need) bool { return other.String() == n.String() })
+		return !slices.ContainsFunc(routes, func(r route) bool {
+			return r.template == template && slices.ContainsFunc(r.needs, n.equal)
 		})
 	})
 	if len(added) == 0 {

@@ -22,7 +22,8 @@ import (
 // It skips a patch that is already known to have lost an effect.
 func (b *bump) unreadDefaults(known []finding.Finding) (found []finding.Finding) {
 	old, now := b.before.chart(), b.after.chart()
-	defaults := slices.DeleteFunc(b.after.patchedDefaults(), func(d patchedDefault) bool { return d.patched == nil })
+	isDeleted := func(d patchedDefault) bool { return d.patched == nil }
+	defaults := slices.DeleteFunc(slices.Clone(b.after.patchedDefaults), isDeleted)
 	if old == nil || now == nil || len(defaults) == 0 {
 		return nil
 	}
@@ -34,14 +35,16 @@ func (b *bump) unreadDefaults(known []finding.Finding) (found []finding.Finding)
 			})
 	}
 	reads := usage.Of(now)
-	defaults = slices.DeleteFunc(defaults, func(d patchedDefault) bool { return reads.Uses(d.keys) || isForSubchart(d.keys) })
+	defaults = slices.DeleteFunc(defaults, func(d patchedDefault) bool {
+		return reads.Uses(d.keys) || isForSubchart(d.keys)
+	})
 	if len(defaults) == 0 {
 		return nil
 	}
 	reads = usage.Of(old)
 	root, _ := now.ParseYAML(chart.ValuesFile)
 	for _, d := range defaults {
-		wasPatched := slices.ContainsFunc(b.before.patchedDefaults(), func(old patchedDefault) bool {
+		wasPatched := slices.ContainsFunc(b.before.patchedDefaults, func(old patchedDefault) bool {
 			return slices.Equal(old.keys, d.keys) && compare.Equal(old.patched, d.patched)
 		})
 		p := patchOf(b.after, chart.ValuesFile, d.keys[len(d.keys)-1])
@@ -60,7 +63,7 @@ func (b *bump) unreadDefaults(known []finding.Finding) (found []finding.Finding)
 }
 
 // chart returns the tree as a chart of the host, or nil if it is none.
-func (s *stage) chart() *chart.Chart {
+func (s *sandbox) chart() *chart.Chart {
 	charts := s.host.All()
 	if at := slices.IndexFunc(charts, func(c *chart.Chart) bool { return c.Dir == s.Dir }); at >= 0 {
 		return charts[at]
@@ -92,13 +95,14 @@ func (b *bump) ignoredFiles(known []finding.Finding) (found []finding.Finding) {
 }
 
 // isRead reports whether Helm renders a file of the tree, or a template may load it.
-func (s *stage) isRead(name string) bool {
-	for _, text := range s.templates().text {
-		if strings.Contains(text, ".Files") && strings.Contains(text, `"`+strings.Split(name, "/")[0]) {
+func (s *sandbox) isRead(name string) bool {
+	for other, file := range s.withPatches {
+		text := string(file.Data)
+		if isTemplate(other) && strings.Contains(text, ".Files") && strings.Contains(text, `"`+strings.Split(name, "/")[0]) {
 			return true
 		}
 	}
-	return isTemplate(name) || isStatic(name)
+	return isTemplate(name) || isInCRDs(name)
 }
 
 // packaged returns the files that `helm package` takes from a tree, or nil if it is no chart.
@@ -114,7 +118,7 @@ func packaged(files tree.Tree) tree.Tree {
 }
 
 // patchOf returns the last patch that edits a file and adds the text, or else the last that edits the file.
-func patchOf(s *stage, name, text string) *patch.Patch {
+func patchOf(s *sandbox, name, text string) *patch.Patch {
 	found := s.Series[0]
 	addsText := false
 	for _, p := range s.Series {

@@ -37,6 +37,10 @@ func (n need) String() string {
 	return fmt.Sprintf("%s=%t", fieldpath.Path(n.keys), n.on)
 }
 
+func (n need) equal(other need) bool {
+	return n.api == other.api && n.on == other.on && n.equals == other.equals && slices.Equal(n.keys, other.keys)
+}
+
 func describeNeeds(needs []need) string {
 	texts := make([]string, len(needs))
 	for i, n := range needs {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/chart/template"
@@ -17,8 +18,8 @@ import (
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
-// place is one way in which a line comes to be rendered.
-type place struct {
+// route is one way in which a line comes to be rendered.
+type route struct {
 	// template is the file that is rendered: the line's own, or one that calls the named template that holds it.
 	template string
 	// needs are the conditions around the line and around each call on the way.
@@ -31,30 +32,42 @@ type position struct {
 	line int
 }
 
-// templates are the scanned templates of a stage.
+// scanCache scans a text once, however many variants of the tree have it. The zero value is ready.
+type scanCache struct{ files sync.Map }
+
+func (c *scanCache) scan(data []byte) *template.File {
+	text := string(data)
+	scan, _ := c.files.LoadOrStore(text, sync.OnceValue(func() *template.File { return template.Scan(text) }))
+	return scan.(func() *template.File)()
+}
+
+// templates are the scanned templates of a variant.
 type templates struct {
-	text  map[string]string
 	files map[string]*template.File
 	// callers has the lines that call each named template.
 	callers map[string][]position
-	// places remembers the answer for each block, since all its lines have the same.
-	places map[*template.Block][]place
+	// routes remembers the answer for each block, since all its lines have the same.
+	routes map[fileBlock][]route
 }
 
-func newTemplates(trees ...tree.Tree) *templates {
+type fileBlock struct {
+	file string
+	*template.Block
+}
+
+func newTemplates(scans *scanCache, trees ...tree.Tree) *templates {
 	t := &templates{
-		text: map[string]string{}, files: map[string]*template.File{},
-		callers: map[string][]position{}, places: map[*template.Block][]place{},
+		files: map[string]*template.File{}, callers: map[string][]position{}, routes: map[fileBlock][]route{},
 	}
 	for _, files := range trees {
 		for _, name := range files.Paths() {
 			if !isTemplate(name) {
 				continue
 			}
-			t.text[name] = string(files[name].Data)
-			t.files[name] = template.Scan(t.text[name])
-			for i, a := range t.files[name].Actions {
-				for _, define := range template.Calls(t.files[name].Actions[i : i+1]) {
+			f := scans.scan(files[name].Data)
+			t.files[name] = f
+			for i, a := range f.Actions {
+				for _, define := range template.Calls(f.Actions[i : i+1]) {
 					t.callers[define] = append(t.callers[define], position{name, a.Line})
 				}
 			}
@@ -63,36 +76,36 @@ func newTemplates(trees ...tree.Tree) *templates {
 	return t
 }
 
-// placesOf returns the ways to a line, with keys as the chart of each place's template sees them.
-func (t *templates) placesOf(at position) []place {
+// routesTo returns the ways to a line, with keys as the chart of each route's template sees them.
+func (t *templates) routesTo(at position) []route {
 	const most = 500 // named templates that call each other multiply the ways
 	f := t.files[at.file]
 	above := sort.Search(len(f.Actions), func(i int) bool { return f.Actions[i].LastLine >= at.line })
 	if above == 0 {
-		return []place{{template: at.file}}
+		return []route{{template: at.file}}
 	}
-	block := f.Actions[above-1].After
-	if places, known := t.places[block]; known {
-		return places
+	block := fileBlock{at.file, f.Actions[above-1].After}
+	if routes, known := t.routes[block]; known {
+		return routes
 	}
-	t.places[block] = nil // a named template may call itself
-	own := place{template: at.file}
+	t.routes[block] = nil // a named template may call itself
+	own := route{template: at.file}
 	for _, c := range f.Conditions(at.line) {
 		own.needs = append(own.needs, needsOf(c.Expr, c.Holds)...)
 		own.needs = append(own.needs, t.apiNeeds(at.file, c)...)
 	}
-	places := []place{own}
+	routes := []route{own}
 	if block.Define != "" {
-		places = nil
+		routes = nil
 		for _, caller := range t.callers[block.Define] {
-			for _, p := range t.placesOf(caller) {
-				places = append(places, place{p.template, slices.Concat(p.needs, own.needs)})
+			for _, r := range t.routesTo(caller) {
+				routes = append(routes, route{r.template, slices.Concat(r.needs, own.needs)})
 			}
 		}
-		places = distinct(places)
+		routes = distinct(routes)
 	}
-	t.places[block] = places[:min(len(places), most)]
-	return t.places[block]
+	t.routes[block] = routes[:min(len(routes), most)]
+	return t.routes[block]
 }
 
 var apiTest = regexp.MustCompile(`(not )?\(?[$\w.]*APIVersions\.Has +"([^"]+)"`)
@@ -109,68 +122,67 @@ func (t *templates) apiNeeds(file string, c template.Condition) (needs []need) {
 	return needs
 }
 
-func distinct(places []place) []place {
+func distinct(routes []route) []route {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(places, func(p place) bool {
-		id := p.template + " " + describeNeeds(p.needs)
+	return slices.DeleteFunc(routes, func(r route) bool {
+		id := r.template + " " + describeNeeds(r.needs)
 		defer func() { seen[id] = true }()
 		return seen[id]
 	})
 }
 
-// findPatchedPlaces returns the ways to the lines that the patches add or delete, and to the reads of patched defaults.
-func (s *stage) findPatchedPlaces() []place {
-	var places []place
-	patched, pristine := s.templates(), newTemplates(s.around, s.withoutPatches)
+func (s *sandbox) findPatchedRoutes() []route {
+	var routes []route
+	patched, pristine := s.templates, newTemplates(s.scans, s.hostFiles, s.withoutPatches)
 	added := map[position]bool{}
 	for _, name := range tree.Changed(s.withoutPatches, s.withPatches) {
 		if !isTemplate(name) {
 			continue
 		}
 		for _, e := range diff.Lines(diff.Split(s.withoutPatches[name].Data), diff.Split(s.withPatches[name].Data)) {
-			places = append(places, pristine.placesOfLines(name, e.A0, e.A1)...)
-			places = append(places, patched.placesOfLines(name, e.B0, e.B1)...)
+			routes = append(routes, pristine.routesToLines(name, e.A0, e.A1)...)
+			routes = append(routes, patched.routesToLines(name, e.B0, e.B1)...)
 			for line := e.B0 + 1; line <= e.B1; line++ {
 				added[position{name, line}] = true
 			}
 		}
 	}
-	defaults := s.patchedDefaults()
 	for _, read := range template.Reads(patched.files) {
 		keys, isValue := read.Value.Values()
 		at := position{read.File, read.Line}
 		isPatchedDefault := func(d patchedDefault) bool { return overlap(d.keys, keys) }
 		switch {
 		case !isValue:
-		case added[at] && len(keys) > 0 && !strings.Contains(pristine.text[read.File], "."+strings.Join(keys, ".")):
+		case added[at] && len(keys) > 0 &&
+			!bytes.Contains(s.withoutPatches[read.File].Data, []byte("."+strings.Join(keys, "."))):
 			// The patch brings in a new key, which does nothing until it is set.
-			for _, p := range patched.placesOf(at) {
-				places = append(places, place{p.template, append(slices.Clip(p.needs), need{keys: keys, on: true})})
+			for _, r := range patched.routesTo(at) {
+				routes = append(routes, route{r.template, append(slices.Clip(r.needs), need{keys: keys, on: true})})
 			}
-		case slices.ContainsFunc(defaults, isPatchedDefault):
-			places = append(places, patched.placesOf(at)...)
+		case slices.ContainsFunc(s.patchedDefaults, isPatchedDefault):
+			routes = append(routes, patched.routesTo(at)...)
 		}
 	}
-	return s.fromTop(distinct(places))
+	return s.inHostValues(distinct(routes))
 }
 
-// placesOfLines takes the lines from and to as indexes from 0, without the last.
-func (t *templates) placesOfLines(file string, from, to int) (places []place) {
-	var previous []place
+// routesToLines takes the lines from and to as indexes from 0, without the last.
+func (t *templates) routesToLines(file string, from, to int) (routes []route) {
+	var previous []route
 	for line := from + 1; line <= to; line++ {
 		// The lines of a block share one slice.
-		if more := t.placesOf(position{file, line}); len(more) > 0 && (previous == nil || &more[0] != &previous[0]) {
-			places, previous = append(places, more...), more
+		if more := t.routesTo(position{file, line}); len(more) > 0 && (previous == nil || &more[0] != &previous[0]) {
+			routes, previous = append(routes, more...), more
 		}
 	}
-	return places
+	return routes
 }
 
 var objectOrImageLine = regexp.MustCompile(`^kind:|^[\s-]*image:`)
 
-// placesAddedSince returns the ways to the objects and images that upstream has added since the old version.
-func (s *stage) placesAddedSince(old *stage) []place {
-	var places []place
+// routesAddedSince returns the ways to the objects and images that upstream has added since the old version.
+func (s *sandbox) routesAddedSince(old *sandbox) []route {
+	var routes []route
 	for _, name := range tree.Changed(old.withPatches, s.withPatches) {
 		if !isTemplate(name) {
 			continue
@@ -179,22 +191,24 @@ func (s *stage) placesAddedSince(old *stage) []place {
 		for _, e := range diff.Lines(diff.Split(old.withPatches[name].Data), lines) {
 			for i := e.B0; i < e.B1; i++ {
 				if objectOrImageLine.MatchString(lines[i]) {
-					places = append(places, s.templates().placesOf(position{name, i + 1})...)
+					routes = append(routes, s.templates.routesTo(position{name, i + 1})...)
 				}
 			}
 		}
 	}
-	return s.fromTop(distinct(places))
+	return s.inHostValues(distinct(routes))
 }
 
-// fromTop writes the keys of places as the host's values have them, and adds the conditions of the subcharts on the way.
-func (s *stage) fromTop(places []place) []place {
-	for i, p := range places {
+// inHostValues writes the keys of routes as the host's values have them, and adds the conditions of the subcharts
+// on the way.
+func (s *sandbox) inHostValues(routes []route) []route {
+	for i, r := range routes {
 		c, keys, needs := s.host, []string(nil), []need(nil)
 		for {
 			instances := c.Instances()
+			holdsTemplate := func(c *chart.Chart) bool { return config.Within(r.template, unpackedDir(c)) }
 			at := slices.IndexFunc(instances, func(sub chart.Instance) bool {
-				return slices.ContainsFunc(sub.All(), func(c *chart.Chart) bool { return config.Within(p.template, unpackedDir(c)) })
+				return slices.ContainsFunc(sub.All(), holdsTemplate)
 			})
 			if at < 0 {
 				break
@@ -202,7 +216,7 @@ func (s *stage) fromTop(places []place) []place {
 			needs = append(needs, subchartNeeds(instances[at], keys)...)
 			c, keys = instances[at].Chart, append(keys, instances[at].Key)
 		}
-		for _, n := range p.needs {
+		for _, n := range r.needs {
 			if n.api == "" {
 				n.chart, n.own = c, n.keys
 				if n.keys[0] != "global" {
@@ -211,9 +225,9 @@ func (s *stage) fromTop(places []place) []place {
 			}
 			needs = append(needs, n)
 		}
-		places[i].needs = needs
+		routes[i].needs = needs
 	}
-	return places
+	return routes
 }
 
 // patchedDefault is a key of the tree's values.yaml that the patches add, delete or change.
@@ -222,7 +236,7 @@ type patchedDefault struct {
 	pristine, patched any
 }
 
-func (s *stage) patchedDefaults() []patchedDefault {
+func (s *sandbox) findPatchedDefaults() []patchedDefault {
 	pristine, patched := s.Pristine[chart.ValuesFile].Data, s.Patched[chart.ValuesFile].Data
 	if bytes.Equal(pristine, patched) {
 		return nil
@@ -250,5 +264,7 @@ func diffDefaults(keys []string, pristine, patched any) (found []patchedDefault)
 // overlap reports whether one path is the other, or lies below it. An item of a range stands for any key.
 func overlap(a, b []string) bool {
 	n := min(len(a), len(b))
-	return slices.EqualFunc(a[:n], b[:n], func(x, y string) bool { return x == y || x == template.AnyItem || y == template.AnyItem })
+	return slices.EqualFunc(a[:n], b[:n], func(x, y string) bool {
+		return x == y || x == template.AnyItem || y == template.AnyItem
+	})
 }

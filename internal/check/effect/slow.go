@@ -2,8 +2,27 @@ package effect
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 )
+
+// This file takes out of templates what makes a render slow and cannot show the effect of a patch.
+
+var (
+	certificateCall = regexp.MustCompile(`([\s({|])(?:gen(?:CA|SelfSignedCert|SignedCert)(?:WithKey)?|buildCustomCert)\s`)
+	keyCall         = regexp.MustCompile(`([\s({|])(?:genPrivateKey|bcrypt|htpasswd)\s`)
+)
+
+// withoutKeyGeneration replaces the calls that make keys, certificates and password hashes, which take up to a
+// second each. `coalesce` stands in for them, since it takes any arguments and returns the first.
+func withoutKeyGeneration(text []byte) []byte {
+	mentions := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	if !slices.ContainsFunc([]string{"genCA", "SignedCert", "CustomCert", "genPrivateKey", "bcrypt", "htpasswd"}, mentions) {
+		return text
+	}
+	text = certificateCall.ReplaceAll(text, []byte(`${1}coalesce (dict "Cert" "cert" "Key" "key") `))
+	return keyCall.ReplaceAll(text, []byte(`${1}coalesce "key" `))
+}
 
 const schemaKey = "openAPIV3Schema:"
 
@@ -13,7 +32,8 @@ func cutUnpatchedSchemas(variant, pristine, patched []byte) []byte {
 	if !bytes.Contains(variant, []byte(schemaKey)) {
 		return variant
 	}
-	if pristine != nil && patched != nil && !slices.EqualFunc(schemas(pristine), schemas(patched), bytes.Equal) {
+	isPatched := pristine != nil && patched != nil && !bytes.Equal(pristine, patched)
+	if isPatched && !slices.EqualFunc(schemas(pristine), schemas(patched), bytes.Equal) {
 		return variant
 	}
 	var cut []byte

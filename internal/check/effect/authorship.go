@@ -32,7 +32,7 @@ func (set wordSet) hasAll(words []string) bool {
 	return !slices.ContainsFunc(words, func(w string) bool { return !set[w] })
 }
 
-// changedLines returns the lines that differ between two trees, without comments, in the files that can reach an object.
+// changedLines returns the lines that differ between two trees, but for comments and Markdown files.
 func changedLines(before, after tree.Tree) (removed, added []string) {
 	for _, name := range tree.Changed(before, after) {
 		if strings.HasSuffix(name, ".md") {
@@ -42,51 +42,46 @@ func changedLines(before, after tree.Tree) (removed, added []string) {
 		for _, e := range diff.Lines(a, b) {
 			removed, added = append(removed, a[e.A0:e.A1]...), append(added, b[e.B0:e.B1]...)
 		}
-		if strings.HasSuffix(name, "/"+chart.MetadataFile) { // of its lines, only this one is rendered
-			isOther := func(line string) bool { return slices.Contains(b, line) && !strings.HasPrefix(line, "appVersion") }
-			added = slices.DeleteFunc(added, isOther)
-		}
 	}
 	isComment := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
 	return slices.DeleteFunc(removed, isComment), slices.DeleteFunc(added, isComment)
 }
 
-// vocabulary tells whose text a rendered field is. A patch that turns a feature on makes upstream's lines
+// authorship tells whose text a rendered field is. A patch that turns a feature on makes upstream's lines
 // appear, and upstream is free to change those.
-type vocabulary struct {
+type authorship struct {
 	// oldPatches and newPatches are the words of the lines that each series adds.
 	oldPatches, newPatches wordSet
-	// kinds are those of the objects that the old series adds or deletes.
-	kinds map[string]bool
+	// patchedKinds are the kinds of the objects that the old series adds or deletes.
+	patchedKinds []string
 	// upstream returns the words of upstream's new lines.
 	upstream func() wordSet
 }
 
-func newVocabulary(before, after *stage) *vocabulary {
-	v := &vocabulary{oldPatches: wordSet{}, newPatches: wordSet{}, kinds: map[string]bool{}}
+func newAuthorship(before, after *sandbox) *authorship {
+	a := &authorship{oldPatches: wordSet{}, newPatches: wordSet{}}
 	removed, added := changedLines(before.withoutPatches, before.withPatches)
-	v.oldPatches.add(added...)
-	for _, match := range kindLine.FindAllStringSubmatch(strings.Join(slices.Concat(removed, added), ""), -1) {
-		v.kinds[match[1]] = true
-	}
+	a.oldPatches.add(added...)
+	a.patchedKinds = kindsIn(strings.Join(slices.Concat(removed, added), "\n"))
 	_, added = changedLines(after.withoutPatches, after.withPatches)
-	v.newPatches.add(added...)
-	v.upstream = sync.OnceValue(func() wordSet {
+	a.newPatches.add(added...)
+	a.upstream = sync.OnceValue(func() wordSet {
 		_, lines := changedLines(before.withoutPatches, after.withoutPatches)
 		set := wordSet{}
 		set.add(lines...)
 		set.add(string(after.Pristine[chart.MetadataFile].Data))
 		return set
 	})
-	return v
+	return a
 }
 
 // patchWords returns the words of a value that the patches wrote, and that none of the other texts has.
 // A version counts only if the new patches still hold it, since a bump moves versions along.
-func (v *vocabulary) patchWords(value string, others ...string) []string {
+func (a *authorship) patchWords(value string, others ...string) []string {
 	sample := wordsOf(sampleText)
 	return slices.DeleteFunc(minus(wordsOf(value), wordsOf(others...)), func(w string) bool {
-		return w == "true" || w == "false" || !v.oldPatches[w] && !slices.Contains(sample, w) || versions.Has(w) && !v.newPatches[w]
+		isOurs := a.oldPatches[w] || slices.Contains(sample, w)
+		return !isOurs || w == "true" || w == "false" || versions.Has(w) && !a.newPatches[w]
 	})
 }
 
@@ -102,9 +97,16 @@ func nameWords(f *field) []string {
 	return nil
 }
 
-// wrote reports whether a set of words names the field, or has all that the value adds to the field.
-func (set wordSet) wrote(e edit, value string) bool {
+// patchesWrote reports whether the lines of the old patches name the field, or have all that the value adds to it.
+// A trial's sample value counts too, since it is set for a key that only they read.
+func (a *authorship) patchesWrote(e edit, value string) bool {
 	added := minus(wordsOf(value), wordsOf(e.removed...))
 	isPlain := len(added) == 1 && slices.Contains([]string{"true", "false", "0", "1"}, added[0])
-	return set.hasAll(nameWords(e.field)) || len(added) > 0 && !isPlain && set.hasAll(added)
+	return a.oldPatches.hasAll(nameWords(e.field)) || len(added) > 0 && !isPlain && a.oldPatches.hasAll(added) ||
+		strings.Contains(value, sampleText)
+}
+
+// areNewlyWritten reports whether each of the words is in a line that upstream has added, or in the new patches.
+func (a *authorship) areNewlyWritten(words []string) bool {
+	return !slices.ContainsFunc(words, func(w string) bool { return !a.upstream()[w] && !a.newPatches[w] })
 }
