@@ -37,18 +37,13 @@ func (p *Pass) effects(m Move) effect.Findings {
 		if len(m.Old.Series) == 0 {
 			return all
 		}
-		var resolved []string
-		for _, note := range m.Notes {
-			if note.Check == finding.PatchResolved {
-				resolved = append(resolved, note.Subject)
-			}
-		}
 		olds := (&Pass{Snapshot: p.Before, Context: p.Context}).hosts(m.Entry, m.Old)
 		for _, now := range p.hosts(m.Entry, m.New) {
 			isSameChart := func(old effect.Tree) bool { return old.Renders[0].Chart.Path == now.Renders[0].Chart.Path }
 			if at := slices.IndexFunc(olds, isSameChart); at >= 0 {
-				found := effect.Compare(p.Context, olds[at], now, resolved)
-				all.Ineffective, all.Gaps = append(all.Ineffective, found.Ineffective...), append(all.Gaps, found.Gaps...)
+				found := effect.Compare(p.Context, olds[at], now, m.Notes)
+				all.Ineffective = append(all.Ineffective, found.Ineffective...)
+				all.Gaps = append(all.Gaps, found.Gaps...)
 			}
 		}
 		return all
@@ -74,5 +69,7 @@ func (p *Pass) hosts(entry *config.Vendor, state *vendored.State) (trees []effec
 }
 
 func effectTree(entry *config.Vendor, state *vendored.State) effect.Tree {
-	return effect.Tree{Name: entry.Name, Dir: entry.Path, Pristine: state.Pristine, Patched: state.Tree, Series: state.Series}
+	return effect.Tree{
+		Name: entry.Name, Dir: entry.Path, Pristine: state.Pristine, Patched: state.Tree, Series: state.Series,
+	}
 }

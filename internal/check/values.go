@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/check/override"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/render/helm"
@@ -36,19 +37,16 @@ func (s *subject) values() []finding.Finding {
 		if r.Merged == nil {
 			return nil
 		}
-		return v.validate(r.Helm, r.Merged, func() []layer { return s.profileLayers(r.Profile) })
+		return v.validate(r.Helm, r.Merged, func() []*override.Layer {
+			return override.ProfileLayers(s.fsys, r.Profile)
+		})
 	})
-	// These are usually in .helmignore, so they are not among the chart's files.
-	entries, _ := fs.ReadDir(s.fsys, path.Join(s.chart.Path, "ci"))
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), "values.yaml") && !entry.IsDir() {
-			file := path.Join(s.chart.Path, "ci", entry.Name())
-			for _, f := range s.underEachHelm(func(r *render.Result) []finding.Finding { return v.validateFile(r, file) }) {
-				if !slices.ContainsFunc(found, func(known finding.Finding) bool {
-					return known.File == f.File && known.Line == f.Line && strings.HasPrefix(known.Message, f.Message)
-				}) {
-					found = append(found, f)
-				}
+	for _, file := range override.CIFiles(s.fsys, s.chart.Path) {
+		for _, f := range s.underEachHelm(func(r *render.Result) []finding.Finding { return v.validateFile(r, file) }) {
+			if !slices.ContainsFunc(found, func(known finding.Finding) bool {
+				return known.File == f.File && known.Line == f.Line && strings.HasPrefix(known.Message, f.Message)
+			}) {
+				found = append(found, f)
 			}
 		}
 	}
@@ -82,15 +80,17 @@ func (v *validation) validateFile(r *render.Result, file string) []finding.Findi
 	if err != nil {
 		return []finding.Finding{{File: file, Message: "with these values, " + err.Error(), Fix: "fix the file"}}
 	}
-	return v.validate(r.Helm, merged, func() []layer { return []layer{fileLayer(file, data, nil)} })
+	return v.validate(r.Helm, merged, func() []*override.Layer {
+		return []*override.Layer{override.FileLayer(file, data)}
+	})
 }
 
 func hasSchema(c *chart.Chart) bool { return len(bytes.TrimSpace(c.Files[chart.SchemaFile].Data)) > 0 }
 
-// validate calls overrides only to say where a refused value comes from.
-func (v *validation) validate(major int, merged *helm.Merged, overrides func() []layer) []finding.Finding {
+// validate calls layersOf only to say where a refused value comes from.
+func (v *validation) validate(major int, merged *helm.Merged, layersOf func() []*override.Layer) []finding.Finding {
 	var found []finding.Finding
-	layers := sync.OnceValue(func() []layer { return append(overrides(), defaultLayers(merged)...) })
+	layers := sync.OnceValue(func() []*override.Layer { return append(layersOf(), defaultLayers(merged)...) })
 	for _, c := range merged.Charts {
 		if !hasSchema(c.Chart) {
 			continue
@@ -132,12 +132,12 @@ func (v *validation) compile(text []byte) (*schema.Validator, error) {
 }
 
 func (v *validation) refusal(
-	schemaPath string, prefix []string, violation schema.Violation, layers []layer,
+	schemaPath string, prefix []string, violation schema.Violation, layers []*override.Layer,
 ) finding.Finding {
 	key := slices.Concat(prefix, violation.Path)
-	file, line, steps := origin(layers, key)
+	file, line, steps := override.Origin(layers, key)
 	if len(prefix) > 0 && len(violation.Path) > 0 && violation.Path[0] == "global" {
-		if top, at, n := origin(layers, violation.Path); n > 0 && n+len(prefix) >= steps { // the top chart's globals win
+		if top, at, n := override.Origin(layers, violation.Path); n > 0 && n+len(prefix) >= steps { // the top chart's globals win
 			file, line, key = top, at, violation.Path
 		}
 	}
@@ -153,11 +153,11 @@ func (v *validation) refusal(
 }
 
 // defaultLayers returns the values.yaml of each chart, a parent's before its subcharts'.
-func defaultLayers(merged *helm.Merged) []layer {
-	var layers []layer
+func defaultLayers(merged *helm.Merged) []*override.Layer {
+	var layers []*override.Layer
 	for _, c := range merged.Charts {
 		if c.Archive == "" && c.Has(chart.ValuesFile) {
-			layers = append(layers, fileLayer(c.Path(chart.ValuesFile), c.Files[chart.ValuesFile].Data, c.Keys))
+			layers = append(layers, override.FileLayer(c.Path(chart.ValuesFile), c.Files[chart.ValuesFile].Data, c.Keys...))
 		}
 	}
 	return layers

@@ -43,13 +43,13 @@ type Findings struct {
 	Ineffective, Gaps []finding.Finding
 }
 
-// Compare finds what the patches did to the old tree and do not do to the new one. Resolved names the patches
-// in which a person or a rule has resolved a conflict; what that took out of a patch is not reported.
-func Compare(ctx context.Context, before, after Tree, resolved []string) Findings {
+// Compare finds what the patches did to the old tree and do not do to the new one. Notes are the findings
+// of the merge, which are not repeated.
+func Compare(ctx context.Context, before, after Tree, notes []finding.Finding) Findings {
 	if len(before.Series) == 0 {
 		return Findings{}
 	}
-	b := newBump(ctx, before, after, resolved)
+	b := newBump(ctx, before, after, notes)
 	all := b.renderTrials()
 	rendered := slices.DeleteFunc(slices.Clone(all), func(c *comparison) bool { return c.err() != nil })
 	var losses []loss
@@ -80,14 +80,14 @@ type bump struct {
 	ctx           context.Context
 	before, after *sandbox
 	authors       *authorship
-	resolved      []string
+	notes         []finding.Finding
 	// newRoutes lead to the objects and images that upstream has added.
 	newRoutes []route
 	fields    fieldCache
 }
 
-func newBump(ctx context.Context, before, after Tree, resolved []string) *bump {
-	b := &bump{ctx: ctx, resolved: resolved, fields: fieldCache{}}
+func newBump(ctx context.Context, before, after Tree, notes []finding.Finding) *bump {
+	b := &bump{ctx: ctx, notes: notes, fields: fieldCache{}}
 	scans := new(scanCache)
 	inParallel(
 		func() { b.before = newSandbox(before, scans) },

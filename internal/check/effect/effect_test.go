@@ -144,6 +144,23 @@ func TestAValueIsGone(t *testing.T) {
 			upstream: edits{add(".helmignore", "extra.yaml\n")},
 			want:     want("a.patch "),
 		},
+		"beside a generated certificate": {
+			base: edits{add(extra, `{{ $ca := genCA "ca" 1 }}`+"\n"+
+				object("Login", "web", `auth: htpasswd {{ (genSignedCert "a" nil nil 1 $ca).Key | htpasswd "a" }}`))},
+			patch: edits{threeReplicas}, upstream: readsScale, want: want("spec.replicas"),
+		},
+		"where the parent calls a named template that only the patch has": {
+			project: "-- app/templates/a.yaml --\n" + object("Config", `{{ include "sub.own" . }}`, ""),
+			patch:   edits{threeReplicas, add(helpers, `{{ define "sub.own" }}a{{ end }}`)}, upstream: readsScale,
+			want: want("spec.replicas"),
+		},
+		"in the parent, which calls the patched template": {
+			project:  "-- app/templates/a.yaml --\n" + object("Config", "app", `team: {{ include "sub.team" . }}`),
+			base:     edits{add(helpers, `{{ define "sub.team" }}{{ include "sub.owner" . }}{{ end }}{{ define "sub.owner" }}none{{ end }}`)},
+			patch:    edits{replace(helpers, "none", "payments")},
+			upstream: edits{replace(helpers, `{{ include "sub.owner" . }}`, "nobody")},
+			want:     want(`app/templates/a.yaml:6: a.patch set team of Config app to "payments"`),
+		},
 		"the right patch of two": {
 			other: edits{addsFlag}, patch: edits{threeReplicas}, upstream: readsScale, want: want("b.patch set spec.replicas"),
 		},
@@ -445,6 +462,10 @@ func TestHarmlessBumpsAreQuiet(t *testing.T) {
 		"our line prints a default that changes": {
 			patch:    edits{add(web, "            - --peers={{ .Values.replicas }}\n")},
 			upstream: edits{replace(values, "replicas: 1", "replicas: 2")},
+		},
+		"a name that holds a hash of what we patch": {
+			base:  edits{add(extra, object("Job", "setup-{{ toYaml .Values | sha256sum | trunc 10 }}", ""))},
+			patch: edits{mirrorInValues}, upstream: edits{replace(values, "replicas: 1", "replicas: 2")},
 		},
 		"our line is random": {patch: edits{add(extra, randomPassword), inPod(web, "hostname: {{ randAlpha 8 }}")}},
 		"upstream changes a feature that we turn on": {

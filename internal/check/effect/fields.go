@@ -2,6 +2,7 @@ package effect
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/render/rbac"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 // Package compare says whether two objects differ at a field. Its paths hold for those two objects only, since
@@ -230,10 +232,24 @@ func edits(pristine, patched fields) (all []edit) {
 	return all
 }
 
+var hash = regexp.MustCompile(`\b[0-9a-f]{8,}\b`)
+
+// isChecksum reports whether the edit changes only a hash of other fields, such as the end of a Job's name.
 func (e edit) isChecksum() bool {
-	const sha256Digits = 64
-	return strings.Contains(strings.ToLower(e.lastStep()), "checksum") ||
-		len(e.added) == 1 && len(e.added[0]) == sha256Digits && strings.Trim(e.added[0], "0123456789abcdef") == ""
+	if strings.Contains(strings.ToLower(e.lastStep()), "checksum") {
+		return true
+	} else if len(e.added) != 1 || len(e.removed) != 1 || versions.HasDigest(e.added[0]) {
+		return false
+	}
+	withoutHashes := func(text string) string {
+		return hash.ReplaceAllStringFunc(text, func(word string) string {
+			if strings.ContainsAny(word, "abcdef") {
+				return ""
+			}
+			return word // a number
+		})
+	}
+	return withoutHashes(e.added[0]) == withoutHashes(e.removed[0])
 }
 
 // isAmong reports whether the field lies in, or holds, one of those that package compare found to differ.

@@ -74,8 +74,10 @@ func (b *bump) imageGaps(c *comparison) (found []loss) {
 			continue
 		}
 		first := moved[0]
+		key := keyOf(first.field.path)
+		e := edit{first.field, key, b.fields.of(first.object.oldPristine).values(key), first.field.values}
 		found = append(found, loss{
-			in: c, object: first.object, edit: edit{first.field, keyOf(first.field.path), nil, first.field.values},
+			in: c, object: first.object, edit: e,
 			message: fmt.Sprintf("takes every other image from %s, but not the new image %s in %s", mirror, now.repository, at),
 			fix:     "mirror the image, and point the chart at the mirror",
 			file:    at.File, line: at.Line(now.field.path...), image: now.repository,

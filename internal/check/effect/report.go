@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/merge"
+	"github.com/chartkit/chartkit/internal/merge/stale"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/vendored"
@@ -30,7 +32,7 @@ func (b *bump) report(losses []loss) (found []finding.Finding) {
 			continue
 		}
 		p := b.blame(l, suspects)
-		if l.isUpstreamText && !b.leavesObjectAlone(p, l) || b.wasResolvedAway(p, l) {
+		if l.isUpstreamText && !b.leavesObjectAlone(p, l) || b.isInNotes(p, l) {
 			continue
 		}
 		seen[l.id()] = true
@@ -167,10 +169,18 @@ func (b *bump) leavesObjectAlone(p *patch.Patch, l loss) bool {
 	return other != nil && other.Text == l.object.newPatched.Text
 }
 
-// wasResolvedAway reports whether the resolution of a conflict took the lost value out of the patch.
-// The bump has reported that already.
-func (b *bump) wasResolvedAway(p *patch.Patch, l loss) bool {
-	if len(l.edit.added) == 0 || l.image != "" || !slices.Contains(b.resolved, p.Name()) {
+// isInNotes reports whether the merge has said the same: that the image is new, or that the resolution
+// of a conflict took the lost value out of the patch.
+func (b *bump) isInNotes(p *patch.Patch, l loss) bool {
+	if l.image != "" {
+		return slices.ContainsFunc(b.notes, func(note finding.Finding) bool {
+			return note.Rule == stale.NewImageRule && strings.Contains(note.Message, path.Base(l.image))
+		})
+	}
+	isResolution := func(note finding.Finding) bool {
+		return note.Subject == p.Name() && (note.Check == finding.PatchResolved || note.Rule == merge.RemovedRule)
+	}
+	if len(l.edit.added) == 0 || !slices.ContainsFunc(b.notes, isResolution) {
 		return false
 	}
 	words := slices.Concat(nameWords(l.edit.field), minus(wordsOf(l.edit.added...), wordsOf(l.edit.removed...)))

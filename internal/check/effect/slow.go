@@ -2,26 +2,34 @@ package effect
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
+
+	"github.com/chartkit/chartkit/internal/chart/template"
 )
 
 // This file takes out of templates what makes a render slow and cannot show the effect of a patch.
 
-var (
-	certificateCall = regexp.MustCompile(`([\s({|])(?:gen(?:CA|SelfSignedCert|SignedCert)(?:WithKey)?|buildCustomCert)\s`)
-	keyCall         = regexp.MustCompile(`([\s({|])(?:genPrivateKey|bcrypt|htpasswd)\s`)
+// `coalesce` can stand in for any function, since it takes any arguments and returns the first.
+const (
+	fixedCertificate = `coalesce (dict "Cert" "cert" "Key" "key")`
+	fixedKey         = `coalesce "key"`
 )
 
-// withoutKeyGeneration replaces the calls that make keys, certificates and password hashes, which take up to a
-// second each. `coalesce` stands in for them, since it takes any arguments and returns the first.
+// keyGenerators make random keys, certificates and password hashes, which takes up to a second each.
+var keyGenerators = map[string]string{
+	"genCA": fixedCertificate, "genSelfSignedCert": fixedCertificate, "genSignedCert": fixedCertificate,
+	"genCAWithKey": fixedCertificate, "genSelfSignedCertWithKey": fixedCertificate,
+	"genSignedCertWithKey": fixedCertificate, "buildCustomCert": fixedCertificate,
+	"genPrivateKey": fixedKey, "bcrypt": fixedKey, "htpasswd": fixedKey,
+}
+
 func withoutKeyGeneration(text []byte) []byte {
-	mentions := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	if !slices.ContainsFunc([]string{"genCA", "SignedCert", "CustomCert", "genPrivateKey", "bcrypt", "htpasswd"}, mentions) {
-		return text
+	for name := range keyGenerators {
+		if bytes.Contains(text, []byte(name)) {
+			return []byte(template.ReplaceFunctions(string(text), keyGenerators))
+		}
 	}
-	text = certificateCall.ReplaceAll(text, []byte(`${1}coalesce (dict "Cert" "cert" "Key" "key") `))
-	return keyCall.ReplaceAll(text, []byte(`${1}coalesce "key" `))
+	return text
 }
 
 const schemaKey = "openAPIV3Schema:"

@@ -1,4 +1,4 @@
-// Package override judges the values that a project sets over a chart's defaults: in the parent's
+// Package override checks the values that a project sets over a chart's defaults: in the parent's
 // values.yaml, in profiles and in ci/ files.
 //
 // Invariants:
@@ -79,6 +79,25 @@ func (e *entry) walk(keys []string, visit func(keys []string, e *entry) bool) {
 func (e *entry) isNull() bool { return e == nil || e.node.Tag == "!!null" }
 
 func (e *entry) isScalar() bool { return !e.isNull() && e.node.Kind == yaml.ScalarNode }
+
+// scalars returns the entry if it is a scalar, or else the scalars in its lists and maps.
+func (e *entry) scalars() (all []*entry) {
+	if e.isScalar() {
+		return []*entry{e}
+	}
+	for _, item := range yamlfile.Items(e.node) {
+		all = append(all, newEntry(e.name, item.Line, item, 0).scalars()...)
+	}
+	for _, child := range e.entries {
+		all = append(all, child.scalars()...)
+	}
+	return all
+}
+
+// hasAnchor reports whether the entry, or one below it, is there for an alias to repeat.
+func (e *entry) hasAnchor() bool {
+	return e.node.Anchor != "" || slices.ContainsFunc(e.entries, (*entry).hasAnchor)
+}
 
 // value returns the entry as plain data.
 func (e *entry) value() (value any) {

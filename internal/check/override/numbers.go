@@ -30,9 +30,8 @@ func (o *Overrides) LargeNumbers(ctx context.Context) (found []finding.Finding) 
 		if in.ci != nil && len(largeNumbers(nil, in.ci.values(in.base))) == 0 {
 			continue
 		}
-		r := in.render()
-		for _, n := range largeNumbers(nil, r.Values) {
-			f, ok := o.judgeNumber(ctx, in, r, n)
+		for _, n := range largeNumbers(nil, in.render().Values) {
+			f, ok := o.numberFinding(ctx, in, n)
 			isKnown := func(known finding.Finding) bool {
 				return known.File == f.File && known.Line == f.Line && known.Subject == f.Subject
 			}
@@ -64,7 +63,8 @@ func largeNumbers(keys []string, value any) (found []largeNumber) {
 	return found
 }
 
-func (o *Overrides) judgeNumber(ctx context.Context, in *install, r *render.Result, n largeNumber) (finding.Finding, bool) {
+func (o *Overrides) numberFinding(ctx context.Context, in *install, n largeNumber) (finding.Finding, bool) {
+	r := in.render()
 	printed, digits := fmt.Sprint(n.value), strconv.FormatFloat(n.value, 'f', -1, 64)
 	object, count := countText(r, printed)
 	if count == 0 || !n.isSource(ctx, r, count) {
@@ -76,9 +76,10 @@ func (o *Overrides) judgeNumber(ctx context.Context, in *install, r *render.Resu
 			layers = append(layers, s.defaults())
 		}
 	}
+	const harm = "few programs read that as a whole number"
 	key := fieldpath.Path(n.keys).String()
 	f := finding.Finding{
-		Subject: key, Message: fmt.Sprintf("%s is rendered as %s in %s, and few programs read that as a whole number", key, printed, object),
+		Subject: key, Message: fmt.Sprintf("%s is rendered as %s in %s, and %s", key, printed, object, harm),
 		Fix: fmt.Sprintf("set it in quotes, as %q, or pipe it through int64 in the template", digits),
 	}
 	f.File, f.Line, _ = Origin(layers, n.keys)
@@ -86,7 +87,7 @@ func (o *Overrides) judgeNumber(ctx context.Context, in *install, r *render.Resu
 		f.File, f.Line = o.top.Path(chart.ValuesFile), 0
 	}
 	if object.Kind == "Secret" {
-		f.Message = fmt.Sprintf("%s is rendered with an exponent in %s, and few programs read that as a whole number", key, object)
+		f.Message = fmt.Sprintf("%s is rendered with an exponent in %s, and %s", key, object, harm)
 		f.Fix = "set it in quotes, or pipe it through int64 in the template"
 	}
 	return f, true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart"
@@ -75,7 +76,7 @@ type install struct {
 	ci *ciFile
 }
 
-// installs returns one install for each profile and ci file. Where a profile is rendered by two Helms, the first counts.
+// installs returns one install for each profile and ci file. Of two Helms, the first counts.
 func (o *Overrides) installs(ctx context.Context) []*install {
 	var all []*install
 	seen := map[string]bool{}
@@ -120,7 +121,8 @@ func (s setting) String() string { return fieldpath.Path(s.keys).String() }
 
 // finding starts its message with the key.
 func (s setting) finding(message, fix string) finding.Finding {
-	return finding.Finding{File: s.layer.File, Line: s.line, Subject: s.String(), Message: s.String() + " " + message, Fix: fix}
+	key := s.String()
+	return finding.Finding{File: s.layer.File, Line: s.line, Subject: key, Message: key + " " + message, Fix: fix}
 }
 
 // isOverride tells the top chart's own defaults from what its values.yaml gives to subcharts.
@@ -128,15 +130,15 @@ func (o *Overrides) isOverride(l *Layer, keys []string) bool {
 	return l != o.values() || o.top.subs[keys[0]] != nil || keys[0] == globalKey || keys[0] == tagsKey
 }
 
-// scalars returns the overrides of an install that are scalars, and that no stronger layer hides.
-func (o *Overrides) scalars(in *install) []setting {
+// settings returns the overrides of an install that are scalars or lists, and that no stronger layer hides.
+func (o *Overrides) settings(in *install) []setting {
 	var all []setting
 	seen := map[string]bool{}
 	for _, l := range in.layers {
 		l.root.walk(nil, func(keys []string, e *entry) bool {
-			if s := (setting{e, l, keys}); len(e.entries) == 0 && !seen[s.String()] {
-				if seen[s.String()] = true; e.isScalar() && o.isOverride(l, keys) {
-					all = append(all, s)
+			if key := strings.Join(keys, "\x00"); len(e.entries) == 0 && !seen[key] {
+				if seen[key] = true; len(e.scalars()) > 0 && o.isOverride(l, keys) {
+					all = append(all, setting{e, l, keys})
 				}
 			}
 			return true

@@ -1,60 +1,89 @@
 package override
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/check/image"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/render/compare"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
-	"github.com/chartkit/chartkit/internal/text/versions"
+	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
 // maxTrials is how many overrides of one chart are tested by rendering without them.
 const maxTrials = 16
 
-// changedField is a field that differs between the old and the new render of an install.
+// renderChange is what differs between the old and the new render of an install.
+type renderChange struct {
+	before, after *render.Result
+	fields        []changedField
+	// added and removed are whole objects.
+	added, removed []*manifest.Object
+}
+
 type changedField struct {
 	compare.Field
 	object *manifest.Object
 }
 
-// staleInRenders finds what only renders show: an override whose value left the objects, or names another image.
+// compareRenders leaves out CRDs, which are large and hold no overrides.
+func compareRenders(before, after *render.Result) *renderChange {
+	objects := func(r *render.Result) []*manifest.Object {
+		return slices.DeleteFunc(slices.Clone(r.Objects), (*manifest.Object).IsCRD)
+	}
+	r := &renderChange{before: before, after: after}
+	for _, change := range compare.Objects(objects(before), objects(after), after.Namespace) {
+		switch change = cmp.Or(change.Successor, change); {
+		case change.Old == nil:
+			r.added = append(r.added, change.New)
+		case change.New == nil:
+			r.removed = append(r.removed, change.Old)
+		}
+		for _, f := range change.Fields {
+			if !f.VersionLabel && !f.Reordered {
+				r.fields = append(r.fields, changedField{f, change.New})
+			}
+		}
+	}
+	return r
+}
+
+// staleInRenders finds what only renders show: an override whose value left the objects, or means something else.
 func (c *Change) staleInRenders(ctx context.Context) (found []finding.Finding) {
 	olds := map[string]*install{}
 	for _, in := range c.before.installs(ctx) {
 		olds[in.name] = in
 	}
-	judged, trials := map[*entry]bool{}, 0
+	reported, trials := map[*entry]bool{}, 0
 	for _, in := range c.after.installs(ctx) {
-		settings := slices.DeleteFunc(c.after.scalars(in), func(s setting) bool {
+		settings := slices.DeleteFunc(c.after.settings(in), func(s setting) bool {
 			owner := c.after.top.owner(s.keys)
-			return judged[s.entry] || !c.reaches(s.keys) || in.ci != nil && s.layer != in.ci.Layer ||
+			return reported[s.entry] || !c.reaches(s.keys) || in.ci != nil && s.layer != in.ci.Layer ||
 				!owner.isGlobal(s.keys) && !owner.uses(s.keys)
 		})
-		if olds[in.name] == nil || len(settings) == 0 {
+		if olds[in.name] == nil || len(settings) == 0 || olds[in.name].render().Err != nil || in.render().Err != nil {
 			continue
 		}
-		before, after := olds[in.name].render(), in.render()
-		if before.Err != nil || after.Err != nil {
-			continue
-		}
-		fields := changedFields(before, after)
+		r := compareRenders(olds[in.name].render(), in.render())
 		for _, s := range settings {
-			if !compare.Equal(manifest.Get(before.Values, s.keys...), manifest.Get(after.Values, s.keys...)) {
+			if !compare.Equal(manifest.Get(r.before.Values, s.keys...), manifest.Get(r.after.Values, s.keys...)) {
 				continue // the override was updated along with the chart
 			}
-			message, fix := c.judgeImage(s, before, after, fields)
-			left := slices.IndexFunc(fields, s.left)
-			if message == "" && left >= 0 && trials < maxTrials {
+			message, fix := c.changedImage(s, r)
+			if message == "" {
+				message, fix = changedUnit(s, r)
+			}
+			if did := r.formerEffect(s); message == "" && did != "" && trials < maxTrials {
 				trials++
-				message, fix = c.judgeEffect(ctx, s, before, after, fields[left])
+				message, fix = c.lostEffect(ctx, s, r, did)
 			}
 			if message == "" {
 				continue
@@ -62,77 +91,98 @@ func (c *Change) staleInRenders(ctx context.Context) (found []finding.Finding) {
 			if in.ci == nil && in.name != config.DefaultProfile {
 				message += " (profile " + in.name + ")"
 			}
-			found, judged[s.entry] = append(found, s.finding(message, fix)), true
+			found, reported[s.entry] = append(found, s.finding(message, fix)), true
 		}
 	}
 	return found
 }
 
-// changedFields leaves out CRDs, which are large and hold no overrides.
-func changedFields(before, after *render.Result) (fields []changedField) {
-	objects := func(r *render.Result) []*manifest.Object {
-		return slices.DeleteFunc(slices.Clone(r.Objects), (*manifest.Object).IsCRD)
-	}
-	for _, change := range compare.Objects(objects(before), objects(after), after.Namespace) {
-		if change.Successor != nil {
-			change = change.Successor
+// formerEffect returns what a setting may have done before the change and not after it, or "". It only picks
+// the settings that are worth two more renders: their value left a field, or an object that names them came or went.
+func (r *renderChange) formerEffect(s setting) string {
+	values := s.scalars()
+	for _, f := range r.fields {
+		name := f.Path[len(f.Path)-1]
+		_, isSecret := f.Old.(compare.Hidden)
+		left := func(e *entry) bool {
+			return isSecret && !e.isShort() || e.isIn(name, f.Old, true) && !e.isIn(name, f.New, true)
 		}
-		for _, f := range change.Fields {
-			if !f.VersionLabel && !f.Reordered {
-				fields = append(fields, changedField{f, change.New})
-			}
+		if slices.ContainsFunc(values, left) {
+			return fmt.Sprintf("set %s in %s", f.Name(), f.object)
 		}
 	}
-	return fields
+	on, isSwitch := yamlfile.Bool(s.node)
+	namesKey := func(o *manifest.Object) bool {
+		return bytes.Contains(o.Source, []byte("."+strings.Join(s.keys[min(len(o.Owner.Keys), len(s.keys)-1):], ".")))
+	}
+	if at := slices.IndexFunc(r.removed, namesKey); at >= 0 && (on || !isSwitch) {
+		return "add " + r.removed[at].String()
+	}
+	if at := slices.IndexFunc(r.added, namesKey); at >= 0 && isSwitch && !on {
+		return "turn off " + r.added[at].String()
+	}
+	return ""
 }
 
-// left reports whether the field held the setting's value, and no longer does.
-func (s setting) left(f changedField) bool {
-	name := f.Path[len(f.Path)-1]
-	_, isSecret := f.Old.(compare.Hidden)
-	return isSecret && !s.isShort() || s.isIn(name, f.Old, true) && !s.isIn(name, f.New, true)
-}
+// isShort reports whether a scalar would be found in objects by chance.
+func (e *entry) isShort() bool { return typeOf(e) != "string" || len(e.node.Value) < 3 }
 
-// isShort reports whether the value would be found in objects by chance.
-func (s setting) isShort() bool { return typeOf(s.entry) != "text" || len(s.node.Value) < 3 }
-
-// isIn reports whether a field's value holds the setting's. A short value counts in the field that changed
-// itself, and deeper inside only under the setting's own name.
-func (s setting) isIn(name string, value any, isTop bool) bool {
+// isIn reports whether a field's value holds a scalar. A short one counts in the field that changed
+// itself, and deeper inside only under its own name.
+func (e *entry) isIn(name string, value any, isTop bool) bool {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, item := range value {
-			if s.isIn(key, item, false) {
+			if e.isIn(key, item, false) {
 				return true
 			}
 		}
 		return false
 	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return s.isIn(name, item, false) })
+		return slices.ContainsFunc(value, func(item any) bool { return e.isIn(name, item, false) })
 	}
-	text, own := manifest.Text(value), manifest.Text(s.value())
-	if !s.isShort() {
-		return strings.Contains(text, own)
+	text := manifest.Text(value)
+	if !e.isShort() {
+		return strings.Contains(text, e.node.Value)
 	}
-	return (isTop || name == s.name) && own != "" && (text == own || strings.HasSuffix(text, "="+own))
+	own := manifest.Text(e.value())
+	return (isTop || name == e.name) && own != "" && (text == own || strings.HasSuffix(text, "="+own))
 }
 
-// judgeEffect renders both versions with the default in place of the override.
-func (c *Change) judgeEffect(ctx context.Context, s setting, before, after *render.Result, f changedField) (message, fix string) {
+// lostEffect renders both versions with the default in place of the override.
+func (c *Change) lostEffect(ctx context.Context, s setting, r *renderChange, did string) (message, fix string) {
 	owner := c.after.top.owner(s.keys)
 	fallback := owner.defaultOf(s.keys, s.layer).value()
-	if manifest.Text(fallback) == manifest.Text(s.value()) {
+	if manifest.JSON(fallback) == manifest.JSON(s.value()) {
 		return "", ""
 	}
-	matters := func(r *render.Result) bool {
-		without := r.With(ctx, nil, WithValue(r.Extra, s.keys, fallback))
-		return without.Err != nil || len(compare.Results(ctx, r, without).Changes()) > 0
+	matters := func(with *render.Result) bool {
+		without := with.With(ctx, nil, WithValue(with.Extra, s.keys, fallback))
+		return without.Err != nil || len(compare.Results(ctx, with, without).Changes()) > 0
 	}
-	if matters(after) || !matters(before) {
+	if matters(r.after) || !matters(r.before) {
 		return "", ""
 	}
-	return fmt.Sprintf("no longer changes any object; it used to set %s in %s", f.Path, f.object),
+	return "no longer changes any object; it used to " + did,
 		fmt.Sprintf("look in the values.yaml of %s %s for a key that replaces it or turns it on", owner.Name, owner.Version)
+}
+
+var numberWithUnit = regexp.MustCompile(`(?:^|[= ])(\d+)(ms|[smhd]|[KMGT]i?)$`)
+
+// changedUnit finds a number behind which the template now prints another unit.
+func changedUnit(s setting, r *renderChange) (message, fix string) {
+	if typeOf(s.entry) != "number" {
+		return "", ""
+	}
+	for _, f := range r.fields {
+		old := numberWithUnit.FindStringSubmatch(manifest.Text(f.Old))
+		now := numberWithUnit.FindStringSubmatch(manifest.Text(f.New))
+		if old != nil && now != nil && old[1] == s.node.Value && now[1] == old[1] && now[2] != old[2] {
+			return fmt.Sprintf("has another unit now: %s in %s changes %s", f.Name(), f.object, f.FromTo()),
+				"convert the number to the new unit"
+		}
+	}
+	return "", ""
 }
 
 // WithValue returns a copy of values in which keys lead to value.
@@ -145,70 +195,4 @@ func WithValue(values map[string]any, keys []string, value any) map[string]any {
 	}
 	with[keys[0]] = value
 	return with
-}
-
-// judgeImage looks at an override that is a part of an image's reference.
-func (c *Change) judgeImage(s setting, before, after *render.Result, fields []changedField) (message, fix string) {
-	text := s.node.Value
-	if typeOf(s.entry) == "boolean" || text == "" {
-		return "", ""
-	}
-	for _, f := range fields {
-		old, wasImage := image.In(f.Path[len(f.Path)-1], f.Old)
-		now, isImage := image.In(f.Path[len(f.Path)-1], f.New)
-		if !wasImage || !isImage || !strings.Contains(old.Ref, text) || !strings.Contains(now.Ref, text) {
-			continue
-		}
-		switch {
-		case versions.HasDigest(text) && old.Tag != now.Tag:
-			return keepsOldImage(now.Repository, old.Tag, now.Tag)
-		case strings.HasPrefix(old.Ref, text) && image.Misnamed(old, now, text):
-			return fmt.Sprintf("has another meaning now: the image of %s was %s, and is %s", f.object, old.Repository, now.Repository),
-				"upstream builds the image's name from other keys; split the override among them"
-		case text == now.Tag && now.Digest != "" && now.Digest != old.Digest && !c.setsDigest(now.Digest) &&
-			text != c.after.top.owner(s.keys).defaultOf(s.keys, s.layer).value():
-			return fmt.Sprintf("no longer picks the image %s: upstream pins a digest, which wins over the tag", now.Repository),
-				"set the digest of your image too, or set the digest to an empty text"
-		}
-	}
-	if versions.HasDigest(text) && !strings.Contains(text, "@") {
-		return c.judgeDigest(s, before, after)
-	}
-	return "", ""
-}
-
-// judgeDigest covers the templates that leave the tag out where there is a digest. It compares the key "tag" beside it.
-func (c *Change) judgeDigest(s setting, before, after *render.Result) (message, fix string) {
-	images := render.Images([]*render.Result{after})
-	at := slices.IndexFunc(images, func(i render.Image) bool { return i.Tag == "" && strings.HasSuffix(i.Digest, s.node.Value) })
-	if at < 0 {
-		return "", ""
-	}
-	tag := func(o *Overrides, r *render.Result) string {
-		if tag := manifest.Text(manifest.Get(r.Values, s.keys[:len(s.keys)-1]...), "tag"); tag != "" {
-			return tag
-		}
-		return o.top.owner(s.keys).AppVersion
-	}
-	if old, now := tag(c.before, before), tag(c.after, after); old != now {
-		return keepsOldImage(images[at].Repository, old, now)
-	}
-	return "", ""
-}
-
-func keepsOldImage(repository, oldTag, newTag string) (message, fix string) {
-	return fmt.Sprintf("keeps the old image: the tag of %s moved from %s to %s, but the digest decides what is pulled",
-			repository, oldTag, newTag),
-		fmt.Sprintf("set the digest of %s:%s, or remove the override", repository, newTag)
-}
-
-// setsDigest reports whether the digest is one of the project's own.
-func (c *Change) setsDigest(digest string) (found bool) {
-	for _, l := range c.after.layers() {
-		l.root.walk(nil, func(keys []string, e *entry) bool {
-			found = found || versions.HasDigest(e.node.Value) && strings.HasSuffix(digest, e.node.Value)
-			return c.after.isOverride(l, keys)
-		})
-	}
-	return found
 }

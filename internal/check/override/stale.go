@@ -45,7 +45,7 @@ func (c *Change) reaches(keys []string) bool {
 // Stale finds the overrides that worked before the change, and now do nothing or something else.
 // It leaves out the keys that [Overrides.Unused] reports.
 func (c *Change) Stale(ctx context.Context) []finding.Finding {
-	if !c.changed[c.after.top] && !slices.ContainsFunc(c.after.top.all(), func(s *scope) bool { return c.changed[s] }) {
+	if !slices.ContainsFunc(c.after.top.all(), func(s *scope) bool { return c.changed[s] }) {
 		return nil
 	}
 	var found []finding.Finding
@@ -54,7 +54,7 @@ func (c *Change) Stale(ctx context.Context) []finding.Finding {
 			if !c.after.isOverride(l, keys) && c.before.top.subs[keys[0]] == nil {
 				return false
 			}
-			more, goOn := c.judge(setting{e, l, keys})
+			more, goOn := c.staleInFiles(setting{e, l, keys})
 			found = append(found, more...)
 			return goOn
 		})
@@ -70,8 +70,8 @@ func (c *Change) Stale(ctx context.Context) []finding.Finding {
 	return append(found, c.lostImports()...)
 }
 
-// judge looks at one key from the text of the charts alone. It reports whether to go on to the keys below.
-func (c *Change) judge(s setting) (found []finding.Finding, goOn bool) {
+// staleInFiles looks at one key from the text of the charts alone. It reports whether to go on to the keys below.
+func (c *Change) staleInFiles(s setting) (found []finding.Finding, goOn bool) {
 	old, now := c.before.top.owner(s.keys), c.after.top.owner(s.keys)
 	switch {
 	case s.keys[0] == tagsKey:
@@ -96,7 +96,7 @@ func (c *Change) judge(s setting) (found []finding.Finding, goOn bool) {
 	if s.layer == c.after.values() {
 		oldLayer = c.before.values()
 	}
-	message, fix := c.judgeValue(s, old.defaultOf(s.keys, oldLayer), now.defaultOf(s.keys, s.layer))
+	message, fix := c.compareWithDefaults(s, old.defaultOf(s.keys, oldLayer), now.defaultOf(s.keys, s.layer))
 	if message == "" {
 		return nil, true
 	}
@@ -114,7 +114,8 @@ func (c *Change) unread(s setting, owner *scope) finding.Finding {
 				fmt.Sprintf("set %s in its place", fieldpath.Path(now.conditions()[0])))
 		}
 	}
-	return s.finding(fmt.Sprintf("does nothing any more: no template of %s %s reads it", owner.Name, owner.Version), fixMoved)
+	message := fmt.Sprintf("does nothing any more: no template of %s %s reads it", owner.Name, owner.Version)
+	return s.finding(message, fixMoved)
 }
 
 // unreadGlobal finds the charts, from owner down, that read a global key by its name and no longer do.
@@ -128,15 +129,16 @@ func (c *Change) unreadGlobal(s setting, owner *scope) (found []finding.Finding)
 		}
 		read, _ := old.reads().Keys(own[:len(own)-1])
 		if slices.Contains(read, s.name) && !slices.ContainsFunc(now.all(), usesIt) {
-			found = append(found, s.finding(fmt.Sprintf("no longer reaches %s %s: none of its templates reads it", now.Name, now.Version),
+			found = append(found, s.finding(
+				fmt.Sprintf("no longer reaches %s %s: none of its templates reads it", now.Name, now.Version),
 				fmt.Sprintf("also set the key that %s reads in its place", now.Name)))
 		}
 	}
 	return found
 }
 
-// judgeValue compares an override with the old and the new default, either of which may be nil.
-func (c *Change) judgeValue(s setting, old, now *entry) (message, fix string) {
+// compareWithDefaults compares an override with the old and the new default, either of which may be nil.
+func (c *Change) compareWithDefaults(s setting, old, now *entry) (message, fix string) {
 	show := func(e *entry) string { return c.secrets().show(s.keys, e) }
 	switch {
 	case differInType(old, now) && differInType(s.entry, now) && (!now.isScalar() || !differInType(s.entry, old)):
@@ -148,23 +150,31 @@ func (c *Change) judgeValue(s setting, old, now *entry) (message, fix string) {
 		return fmt.Sprintf("restates the old default %s, which upstream changed to %s", show(old), show(now)),
 			"delete the override to follow upstream, or add it to a pin"
 	}
-	mentions := func(version string) bool { return versions.Index(s.node.Value, versions.Bare(version)) >= 0 }
-	for owner := c.after.top.owner(s.keys); owner != nil && (owner.parent != nil || s.layer != c.after.values()); owner = owner.parent {
-		was := c.before.top.at(owner.keys)
-		if was == nil {
-			continue
-		}
-		for _, move := range []versions.Move{{Old: was.AppVersion, New: owner.AppVersion}, {Old: was.Version, New: owner.Version}} {
-			if strings.Contains(move.Old, ".") && move.New != "" && mentions(move.Old) && !mentions(move.New) {
-				return fmt.Sprintf("is %s, but upstream moved from %s to %s", show(s.entry), move.Old, move.New),
-					"update or delete the override, or add it to a pin"
-			}
-		}
+	if move, isBehind := c.versionLeftBehind(s); isBehind {
+		return fmt.Sprintf("is %s, but upstream moved from %s to %s", show(s.entry), move.Old, move.New),
+			"update or delete the override, or add it to a pin"
 	}
 	return "", ""
 }
 
-// typeOf returns map, list, boolean, number or text. Quoted numbers and booleans count as what they spell.
+// versionLeftBehind finds the old version or appVersion of a chart in one of its overrides.
+func (c *Change) versionLeftBehind(s setting) (versions.Move, bool) {
+	mentions := func(version string) bool { return versions.Index(s.node.Value, versions.Bare(version)) >= 0 }
+	for now := c.after.top.owner(s.keys); now != nil; now = now.parent {
+		old := c.before.top.at(now.keys)
+		if old == nil || s.layer == now.defaults() {
+			continue
+		}
+		for _, move := range []versions.Move{{Old: old.AppVersion, New: now.AppVersion}, {Old: old.Version, New: now.Version}} {
+			if strings.Contains(move.Old, ".") && move.New != "" && mentions(move.Old) && !mentions(move.New) {
+				return move, true
+			}
+		}
+	}
+	return versions.Move{}, false
+}
+
+// typeOf returns map, list, boolean, number or string. Quoted numbers and booleans count as what they spell.
 func typeOf(e *entry) string {
 	switch e.node.Kind {
 	case yaml.MappingNode:
@@ -177,7 +187,7 @@ func typeOf(e *entry) string {
 	} else if e.node.Value != "" && strings.Trim(e.node.Value, "-0123456789") == "" {
 		return "number"
 	}
-	return "text"
+	return "string"
 }
 
 // differInType is false where a side is null, and between scalars where one is empty text or a version.

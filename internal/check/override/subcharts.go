@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
@@ -132,7 +133,9 @@ func (o *Overrides) unmetKubeVersion(s *scope, r *render.Result) []finding.Findi
 		cause = fmt.Sprintf("%s has the kubeVersion %s, %s; Helm does not check a subchart's", s.Name, s.KubeVersion, cause)
 		return problemFinding(s.Problem(chart.MetadataFile, line, cause, fix), s.Name)
 	}
-	if !versions.InRange(s.KubeVersion, r.KubeVersion) {
+	rendered := versions.Parse(r.KubeVersion)
+	withoutSuffix := strings.TrimSuffix(r.KubeVersion, rendered.Suffix) // as Helm compares the top chart's
+	if !versions.InRange(s.KubeVersion, withoutSuffix) {
 		f := unmet("and is rendered for "+r.KubeVersion, fmt.Sprintf(
 			"use a version of %s for that Kubernetes, or set kubeVersion in %s to that of your clusters", s.Name, config.FileName))
 		if r.Chart.KubeVersion == "" && (r.Profile == nil || r.Profile.KubeVersion == "") {
@@ -143,10 +146,12 @@ func (o *Overrides) unmetKubeVersion(s *scope, r *render.Result) []finding.Findi
 	if o.top.KubeVersion == "" {
 		return nil
 	}
-	for minor := range versions.Parse(r.KubeVersion).Minor() {
+	for minor := range rendered.Minor() {
 		// The last patch release stands for its minor version.
-		if version := fmt.Sprintf("1.%d.99", minor); versions.InRange(o.top.KubeVersion, version) && !versions.InRange(s.KubeVersion, version) {
-			f := unmet(fmt.Sprintf("but %s admits 1.%d", o.top.Name, minor), "narrow kubeVersion in "+o.top.Path(chart.MetadataFile))
+		version := fmt.Sprintf("1.%d.99", minor)
+		if versions.InRange(o.top.KubeVersion, version) && !versions.InRange(s.KubeVersion, version) {
+			f := unmet(fmt.Sprintf("but %s admits 1.%d", o.top.Name, minor),
+				"narrow kubeVersion in "+o.top.Path(chart.MetadataFile))
 			f.Severity = finding.Warning
 			return []finding.Finding{f}
 		}

@@ -2,8 +2,11 @@ package override
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"sync"
 
+	"github.com/chartkit/chartkit/internal/chart/template"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 	"github.com/chartkit/chartkit/internal/text/suggest"
@@ -16,6 +19,7 @@ const maxSuggestions = 20
 // Unused finds the overrides whose chart neither defines nor reads them, each at its outermost key.
 func (o *Overrides) Unused() []finding.Finding {
 	var found []finding.Finding
+	inTemplates := sync.OnceValue(o.namesInTemplatedValues)
 	for _, l := range o.layers() {
 		isCI := slices.ContainsFunc(o.ci, func(f *ciFile) bool { return f.Layer == l })
 		l.root.walk(nil, func(keys []string, e *entry) bool {
@@ -30,6 +34,8 @@ func (o *Overrides) Unused() []finding.Finding {
 				return false
 			case keys[0] == tagsKey, l == o.values() && owner == o.top, owner.defines(keys), owner.uses(keys):
 				return true
+			case owner == o.top && e.hasAnchor(), inTemplates()[e.name]:
+				return false
 			default:
 				f = owner.unused(s, len(found) < maxSuggestions)
 			}
@@ -42,6 +48,23 @@ func (o *Overrides) Unused() []finding.Finding {
 		})
 	}
 	return found
+}
+
+var templateField = regexp.MustCompile(`\.(\w+)`)
+
+// namesInTemplatedValues returns the fields that templates in the overrides read, which a chart may run with tpl.
+func (o *Overrides) namesInTemplatedValues() map[string]bool {
+	names := map[string]bool{}
+	for _, l := range o.layers() {
+		for _, e := range l.root.scalars() {
+			for _, action := range template.Scan(e.node.Value).Actions {
+				for _, match := range templateField.FindAllStringSubmatch(action.Body, -1) {
+					names[match[1]] = true
+				}
+			}
+		}
+	}
+	return names
 }
 
 func (s *scope) unused(set setting, withSuggestion bool) finding.Finding {

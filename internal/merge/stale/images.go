@@ -46,6 +46,9 @@ func images(f *outline.File) (all []image) {
 	return all
 }
 
+// NewImageRule names the warning about an image that upstream has added.
+const NewImageRule = "new-image"
+
 // relocation is an image before and after the patch.
 type relocation struct{ from, to image }
 
@@ -81,7 +84,7 @@ func newImages(f patched, base, ours *outline.File) (warnings []Warning) {
 			continue
 		}
 		w := Warning{
-			Line: i.line + 1, Rule: "new-image", Detail: diff.Show(nil, f.Raw[i.line:i.line+1]),
+			Line: i.line + 1, Rule: NewImageRule, Detail: diff.Show(nil, f.Raw[i.line:i.line+1]),
 			Message: fmt.Sprintf("upstream has a new image %s in %s, and the patch takes every other one from %s",
 				i, i.key, mirror),
 			Fix: "if it should come from there too, mirror it, edit the line and capture it",

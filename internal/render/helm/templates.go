@@ -3,7 +3,6 @@ package helm
 import (
 	"context"
 	"path"
-	"regexp"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -39,27 +38,12 @@ func prepare(templates []file, r Release) []file {
 	return all
 }
 
-// word matches the strings, names and fields in an action.
-var word = regexp.MustCompile("\"(?:\\\\.|[^\"\\\\])*\"|`[^`]*`|[\\w.$]+")
-
 // postponeNow moves each `now` by 400 days, an hour, a minute and a second.
 func postponeNow(text string) []byte {
-	var moved []byte
-	done := 0
-	for _, a := range template.Scan(text).Actions {
-		if a.Comment || !strings.Contains(a.Body, "now") {
-			continue
-		}
-		moved = append(moved, text[done:a.Start]...)
-		moved = append(moved, word.ReplaceAllStringFunc(text[a.Start:a.End], func(w string) string {
-			if w == "now" || strings.HasPrefix(w, "now.") {
-				return `(dateModify "9601h1m1s" now)` + w[len("now"):]
-			}
-			return w
-		})...)
-		done = a.End
+	if !strings.Contains(text, "now") {
+		return []byte(text)
 	}
-	return append(moved, text[done:]...)
+	return []byte(template.ReplaceFunctions(text, map[string]string{"now": `(dateModify "9601h1m1s" now)`}))
 }
 
 // emptyCluster answers the engine's calls of `lookup`.
