@@ -233,3 +233,13 @@ func TestDeletingAPatchThatALaterOneBuildsOn(t *testing.T) {
 	s.wantValues("c: two")
 	s.wantClean()
 }
+
+func TestReorderingPatches(t *testing.T) {
+	s := newKeysSandbox(t)
+	s.set("c: one", "one")()
+	s.set("d: two", "two")()
+	s.write("patches/sub/series", "two.patch\none.patch\n")
+	s.ok(s.revendor())
+	s.wantValues("c: one", "d: two")
+	s.wantClean()
+}

@@ -161,7 +161,9 @@ func (r *run) writeCapture(ctx context.Context, m *move, uncaptured []string) er
 			report.Count(len(uncaptured), "file"), e.Name))
 	}
 	// The schema and docs of a parent, or of a fork, may show the chart's version and values.
-	isShown := slices.ContainsFunc(tree.Changed(m.base.Tree, m.next.Tree), func(file string) bool { return path.Dir(file) == "." })
+	isShown := slices.ContainsFunc(tree.Changed(m.base.Tree, m.next.Tree), func(file string) bool {
+		return path.Dir(file) == "."
+	})
 	if isShown && (r.Config.Parent(e.Vendor) != nil || len(e.Own) > 0) {
 		if err := r.regenerate(false); err != nil {
 			return err
@@ -252,7 +254,8 @@ func patchName(e *vendored.Entry, name string) (string, error) {
 	name = strings.TrimSuffix(name, ".patch") + ".patch"
 	for taken := range e.PatchFiles {
 		if strings.EqualFold(taken, name) {
-			return "", fmt.Errorf("%s exists, and is spelt otherwise or not in the series; choose another name", path.Join(e.Patches, taken))
+			return "", fmt.Errorf("%s exists, and is spelt otherwise or not in the series; choose another name",
+				path.Join(e.Patches, taken))
 		}
 	}
 	return name, nil

@@ -48,8 +48,12 @@ func (r *run) regenerate(force bool) error {
 			made := slices.ContainsFunc(result.Files, func(file generate.File) bool { return file.Check == f.Check })
 			if f.Severity != "" || made {
 				r.found(f)
-			} else {
-				errs = append(errs, &finding.Problem{File: f.File, Line: f.Line, Cause: f.Message, Fix: f.Fix})
+				continue
+			}
+			// The schema and the docs both fail on a broken values.yaml.
+			problem := &finding.Problem{File: f.File, Line: f.Line, Cause: f.Message, Fix: f.Fix}
+			if !slices.ContainsFunc(errs, func(err error) bool { return err.Error() == problem.Error() }) {
+				errs = append(errs, problem)
 			}
 		}
 		for _, file := range result.Files {

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"io/fs"
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/check"
@@ -12,9 +13,10 @@ import (
 // review fills in the bump's report, and runs the checks on the project as planned.
 func (r *run) review(ctx context.Context, before *config.Config, moves []*move) error {
 	renderer := new(render.Renderer)
+	oldFiles, before := r.beforeMoves(before, moves)
 	pass := &check.Pass{
 		Snapshot: check.NewSnapshot(ctx, renderer, r.Files, r.scope.of(r.Config)),
-		Before:   check.NewSnapshot(ctx, renderer, r.Files.Unplanned(), r.scope.of(before)),
+		Before:   check.NewSnapshot(ctx, renderer, oldFiles, r.scope.of(before)),
 		Context:  ctx, Project: r.Project,
 	}
 	go pass.Before.Renders()
@@ -39,4 +41,18 @@ func (r *run) review(ctx context.Context, before *config.Config, moves []*move) 
 		r.report.Bump.Vendor = append(r.report.Bump.Vendor, moved)
 	}
 	return ctx.Err()
+}
+
+// beforeMoves returns the project that a bump is compared with: the one on disk, whose config is given. What a git
+// merge leaves on disk was never installed, so there it is the commit that the patches come from.
+func (r *run) beforeMoves(onDisk *config.Config, moves []*move) (fs.FS, *config.Config) {
+	for _, m := range moves {
+		if m.rebase == nil || m.rebase.Commit == "" {
+			continue
+		}
+		if old, err := r.atRevision(m.rebase.Commit); err == nil {
+			return old.files, old.config
+		}
+	}
+	return r.Files.Unplanned(), onDisk
 }

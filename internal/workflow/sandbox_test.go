@@ -38,7 +38,8 @@ func newSandbox(t *testing.T, upstreams ...map[string]string) *sandbox {
 func version(i int) string { return fmt.Sprintf("%d.0.0", i+1) }
 
 func (s *sandbox) setVersion(i int) {
-	s.write("chartkit.yaml", "version: 1\nvendor:\n  - {name: sub, source: '../{version}', version: "+version(i)+", path: tree}\n")
+	s.write("chartkit.yaml", "version: 1\nvendor:\n"+
+		"  - {name: sub, source: '../{version}', version: "+version(i)+", path: tree}\n")
 }
 
 func (s *sandbox) must(err error) {
@@ -138,7 +139,7 @@ func (s *sandbox) tryGit(args ...string) bool {
 	if _, err := exec.LookPath("git"); err != nil {
 		s.Skip("git is not installed")
 	}
-	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "core.editor=true", "-c", "gc.auto=0"}
+	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0"}
 	cmd := exec.CommandContext(s.Context(), "git", append(settings, args...)...)
 	cmd.Dir = s.dir
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}

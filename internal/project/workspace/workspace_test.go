@@ -19,11 +19,15 @@ import (
 )
 
 func oldFiles() map[string]string {
-	return map[string]string{"keep": "same", "a.txt": "old", "t/gone/x": "x", "t/turns": "file", "t/flat/y": "y", "t/run.sh": "sh"}
+	return map[string]string{
+		"keep": "same", "a.txt": "old", "t/gone/x": "x", "t/turns": "file", "t/flat/y": "y", "t/run.sh": "sh",
+	}
 }
 
 func newFiles() map[string]string {
-	return map[string]string{"keep": "same", "a.txt": "new", "t/turns/dir": "d", "t/flat": "file", "t/run.sh": "sh +x", "t/new/deep/z": "z"}
+	return map[string]string{
+		"keep": "same", "a.txt": "new", "t/turns/dir": "d", "t/flat": "file", "t/run.sh": "sh +x", "t/new/deep/z": "z",
+	}
 }
 
 func must(t *testing.T, err error) {
