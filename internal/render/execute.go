@@ -138,7 +138,7 @@ func newTemplate(c helm.Enabled, name string) *manifest.Template {
 		owner.Alias = key
 	}
 	file, member := c.Locate(name)
-	return &manifest.Template{File: file, Member: member, Source: c.Files[name].Data, Owner: owner, Versions: []string{c.Version, c.AppVersion}}
+	return &manifest.Template{File: file, Member: member, Source: c.Files[name].Data, Owner: owner}
 }
 
 // hookEvents are those that Helm knows.

@@ -53,15 +53,21 @@ func oneLine(text string) string {
 	return string(runes)
 }
 
+var secretKind = regexp.MustCompile(`\bkind"?: *["']?Secret\b`)
+
 // explainSyntax points at the line of the file that gave the bad line, if just one can have.
 func explainSyntax(d document, err *manifest.SyntaxError) error {
 	source := string(textfile.Plain(d.from.Source))
 	if lines := textfile.MarkerLines(d.from.Source, "<"); len(lines) > 0 {
 		return d.from.Problem(lines[0], "the file holds conflict markers", "finish the merge")
 	}
+	shown := *err
+	if secretKind.MatchString(d.text) {
+		shown.Near = "" // the line may hold its data
+	}
 	if d.from.Static || d.from.Owner.Name == "" {
 		before, _, _ := strings.Cut(source, string(textfile.Plain([]byte(d.text))))
-		return d.from.Problem(strings.Count(before, "\n")+err.Line, err.Error(), err.Fix)
+		return d.from.Problem(strings.Count(before, "\n")+err.Line, shown.Error(), err.Fix)
 	}
 	key, _, _ := strings.Cut(err.Near, ": ")
 	var same, sameKey []int
@@ -76,7 +82,7 @@ func explainSyntax(d document, err *manifest.SyntaxError) error {
 	if len(same) == 1 || len(same)+len(sameKey) == 1 {
 		line = append(same, sameKey...)[0]
 	}
-	return d.from.Problem(line, "the output is invalid YAML: "+strings.TrimPrefix(err.Error(), "invalid YAML: "),
+	return d.from.Problem(line, "the output is invalid YAML: "+strings.TrimPrefix(shown.Error(), "invalid YAML: "),
 		"fix the indentation or quoting there; `helm template --debug` shows the output")
 }
 

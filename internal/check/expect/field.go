@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render/compare"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
@@ -102,6 +103,9 @@ func (t *test) finding(o *manifest.Object, field manifest.Field) finding.Finding
 	have := "not set"
 	if field.Value != nil {
 		have = manifest.Show(field.Value)
+		if compare.SecretData(o) != nil && (field.Path[0] == "data" || field.Path[0] == "stringData") {
+			have = compare.Hidden{}.String()
+		}
 	}
 	return finding.Finding{
 		Check: finding.Expect, File: o.File, Line: o.Line(field.Path...), Subject: o.Name,

@@ -53,6 +53,9 @@ func (c *Change) defaults(instances []*scope) (changes report.ValueChanges) {
 			return true
 		case !yamlfile.Same(old.node, now.node) && (!old.isNull() || !now.isNull()):
 			change := report.DefaultChange{Key: key, From: c.secrets().show(keys, old), To: c.secrets().show(keys, now)}
+			if change.From == hidden && now.node.Value != "" { // the new Secret is unknown if its render fails
+				change.To = hidden
+			}
 			if set := c.overridesOf(instances, keys); len(set) > 0 {
 				change.Override, change.OverriddenIn = c.secrets().show(keys, set[0].entry), set[0].layer.File
 			}

@@ -28,6 +28,9 @@ type security struct {
 
 // weakerPods reports a workload that drops a Pod Security level, and a new one below all those of the old render.
 func weakerPods(p *compare.Pair) []finding.Finding {
+	if !podsMayDiffer(p) {
+		return nil
+	}
 	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
 	if err != nil {
 		panic(err) // the library's own checks are valid
@@ -72,6 +75,15 @@ func weakerPods(p *compare.Pair) []finding.Finding {
 				now.level, compare.ByOverride(o)), "spec", "template", "spec"))
 	}
 	return found
+}
+
+// podsMayDiffer reports whether a workload is new, or changes in more than its images and version labels.
+func podsMayDiffer(p *compare.Pair) bool {
+	workloads := p.New.Workloads()
+	matters := func(f compare.Field) bool { return !f.VersionLabel && f.Path[len(f.Path)-1] != "image" }
+	return slices.ContainsFunc(p.Objects, func(c *compare.Change) bool {
+		return workloads[c.New].Pods != nil && (c.Old == nil || slices.ContainsFunc(c.Fields, matters))
+	})
 }
 
 func (s security) runsPrivileged() bool {

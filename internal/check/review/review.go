@@ -106,8 +106,12 @@ func (h *history) describe() (report.ObjectChange, bool) {
 		}
 	}
 	index := map[[2]string]int{}
-	for _, v := range h.views {
-		found := v.differences()
+	var differences []report.Difference
+	for i, v := range h.views {
+		if i == 0 || !v.sameCRD(h.views[i-1]) {
+			differences = v.differences()
+		}
+		found := slices.Clone(differences)
 		if change.Change == report.Changed && (v.Old == nil || v.New == nil) {
 			found = slices.Insert(found, 0, v.presence())
 		}
@@ -132,6 +136,12 @@ func (h *history) describe() (report.ObjectChange, bool) {
 		change.Fields = h.paths()
 	}
 	return change, changed
+}
+
+// sameCRD reports whether two profiles have the same change of a CRD, whose schema is then not walked again.
+func (v view) sameCRD(other view) bool {
+	same := func(a, b *manifest.Object) bool { return a != nil && b != nil && a.Text == b.Text }
+	return same(v.Old, other.Old) && same(v.New, other.New) && v.New.IsCRD()
 }
 
 func unlessDefault(profiles []string) []string {

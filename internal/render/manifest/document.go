@@ -37,7 +37,12 @@ type SyntaxError struct {
 	Near string
 }
 
-func (e *SyntaxError) Error() string { return fmt.Sprintf("%s, near %s", e.Cause, Show(e.Near)) }
+func (e *SyntaxError) Error() string {
+	if e.Near == "" {
+		return e.Cause
+	}
+	return fmt.Sprintf("%s, near %s", e.Cause, Show(e.Near))
+}
 
 // Split cuts text into trimmed documents where Helm does: at every line that
 // starts with three dashes.

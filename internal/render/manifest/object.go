@@ -23,8 +23,6 @@ type Template struct {
 	Static bool
 	// Owner is the chart that holds it. It is zero for plain manifests and for what a kustomization adds.
 	Owner Owner
-	// Versions are the version and app version of its chart.
-	Versions []string
 
 	once    sync.Once
 	outline *outline
