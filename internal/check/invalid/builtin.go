@@ -18,6 +18,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // builtIn applies the rules for a built-in kind. They see the object as it was written, so an empty field
@@ -34,7 +35,8 @@ func (at place) visit(value reflect.Value) {
 	switch value = reflect.Indirect(value); value.Kind() {
 	case reflect.String:
 		allowed := strings.Fields(enum(value.Interface()))
-		if len(allowed) > 0 && value.Len() > 0 && !slices.Contains(allowed, value.String()) {
+		if len(allowed) > 0 && !slices.Contains(allowed, value.String()) &&
+			(value.Len() > 0 || refusesEmpty(value.Interface())) {
 			at.refuse("must be one of %s", strings.Join(allowed, ", "))
 		}
 	case reflect.Slice:
@@ -101,6 +103,8 @@ func (at place) applyRule(value any) {
 		at.require("command", len(v.Command) > 0)
 	case *corev1.HTTPGetAction:
 		at.portNumberOrName("port", v.Port)
+	case *corev1.HTTPHeader:
+		at.check("name", validation.IsHTTPHeaderName(v.Name))
 	case *corev1.TCPSocketAction:
 		at.portNumberOrName("port", v.Port)
 	case *corev1.GRPCAction:
@@ -141,6 +145,10 @@ func (at place) applyRule(value any) {
 		at.autoscaler(v.ScaleTargetRef.Kind, v.ScaleTargetRef.Name, v.MinReplicas, v.MaxReplicas)
 	case *autoscalingv2.HorizontalPodAutoscalerSpec:
 		at.autoscaler(v.ScaleTargetRef.Kind, v.ScaleTargetRef.Name, v.MinReplicas, v.MaxReplicas)
+	case *autoscalingv2.CrossVersionObjectReference:
+		at.scaleTarget(v.APIVersion, v.Kind)
+	case *autoscalingv1.CrossVersionObjectReference:
+		at.scaleTarget(v.APIVersion, v.Kind)
 	case *autoscalingv2.MetricSpec:
 		at.metric(v)
 	case *autoscalingv2.MetricTarget:
@@ -195,9 +203,11 @@ func (at place) applyRule(value any) {
 			return identity("name", w.Name)
 		})
 	case *admissionv1.ValidatingWebhook:
-		at.webhook(v.Name, v.SideEffects, v.AdmissionReviewVersions, v.TimeoutSeconds, v.NamespaceSelector, v.ObjectSelector)
+		at.webhook(v.Name, v.SideEffects, v.AdmissionReviewVersions, v.TimeoutSeconds,
+			v.NamespaceSelector, v.ObjectSelector)
 	case *admissionv1.MutatingWebhook:
-		at.webhook(v.Name, v.SideEffects, v.AdmissionReviewVersions, v.TimeoutSeconds, v.NamespaceSelector, v.ObjectSelector)
+		at.webhook(v.Name, v.SideEffects, v.AdmissionReviewVersions, v.TimeoutSeconds,
+			v.NamespaceSelector, v.ObjectSelector)
 	case *admissionv1.WebhookClientConfig:
 		at.webhookClient(v)
 	case *admissionv1.RuleWithOperations:

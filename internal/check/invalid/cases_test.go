@@ -60,7 +60,7 @@ var groups = []group{
 	{"metadata", kind("v1", "ServiceAccount", ""), "metadata", []testCase{
 		{`name: a.b, labels: {a: "", b: null, example.com/c: C_1}, annotations: {Example.com/A: "any: text"}`, ""},
 		{`name: ` + letters(253) + `, creationTimestamp: null, finalizers: [example.com/a]`, ""},
-		{`name: null, generateName: a-`, ""},
+		{`name: null, generateName: a-`, "under server-side apply: metadata.generateName"},
 		{`name: null, generateName: A-`, "metadata.generateName: a lowercase RFC 1123 subdomain"},
 		{`name: Web`, "metadata.name: a lowercase RFC 1123 subdomain"},
 		{`name: 123`, "metadata.name: must be a string"},
@@ -125,6 +125,12 @@ var groups = []group{
 		{`dnsPolicy: None`, "nameservers: must be set"},
 		{`dnsPolicy: clusterFirst`, "dnsPolicy: must be one of"},
 		{`hostPID: true, shareProcessNamespace: true`, "together with hostPID"},
+		{`hostAliases: [{ip: 10.0.0.1, hostnames: [A]}]`, "hostnames.0: a lowercase"},
+		{`dnsConfig: {nameservers: [dns.example.com]}`, "nameservers.0: must be a valid IP"},
+		{`tolerations: [{key: a, value: b c}]`, "value: a valid label"},
+		{`securityContext: {fsGroupChangePolicy: ""}`, "fsGroupChangePolicy: must be one of"},
+		{`containers: [{name: a, image: a, livenessProbe: {httpGet: {port: 1, httpHeaders: [{name: "a:", value: b}]}}}]`,
+			"a valid HTTP header"},
 		{`hostAliases: [{ip: host}]`, "ip: must be a valid IP"},
 		{`hostAliases: [{ip: 10.0.0.1}, {ip: 10.0.0.1}]`, `ip "10.0.0.1" (Helm 3 and kubectl warn`},
 		{`imagePullSecrets: [{name: a}, {name: a}]`, `name "a" (Helm 3 and kubectl warn`},
@@ -254,7 +260,7 @@ var groups = []group{
 		{`volumeClaimTemplates: [{metadata: {name: a}, spec: {accessModes: [ReadWriteOnce]}}]`, "storage: must be set"},
 	}},
 	{"job", kind("batch/v1", "Job", "spec: {"+jobPod+"}"), "", []testCase{
-		{`metadata: {generateName: ` + letters(70) + `}`, ""},
+		{`metadata: {generateName: ` + letters(70) + `}`, "under server-side apply"},
 		{`spec: {backoffLimit: 0, parallelism: 1, ttlSecondsAfterFinished: 0, ` + jobPod + `}`, ""},
 		{`metadata: {name: ` + letters(64) + `}`, "metadata.name: must be no more than 63"},
 		{`spec: {template: {spec: ` + pod + `}}`, "must be Never or OnFailure"},
@@ -276,6 +282,8 @@ var groups = []group{
 		"spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}}"), "spec", []testCase{
 		{`minReplicas: 2, metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 1}}}],
 		  behavior: {scaleDown: {stabilizationWindowSeconds: 0, policies: [{type: Pods, value: 1, periodSeconds: 1}]}}`, ""},
+		{`scaleTargetRef: {kind: Deployment, name: a}`, "apiVersion: must name an API group"},
+		{`scaleTargetRef: {apiVersion: v1, kind: ReplicationController, name: a}`, ""},
 		{`minReplicas: 3`, "must not be above maxReplicas"},
 		{`minReplicas: 0`, "is probably invalid: spec.minReplicas"},
 		{`maxReplicas: null`, "maxReplicas: must be at least 1"},
@@ -458,6 +466,11 @@ var groups = []group{
 		{`properties: {a: {type: string, descripton: b}}`, "descripton: unknown field"},
 		{`properties: {a: {type: string, x-kubernetes-validations: [{rule: self.b}]}}`, "rule: compilation failed"},
 	}},
+	{"APIService", `{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.example.org},
+	  spec: {group: example.org, version: v1, groupPriorityMinimum: 1, versionPriority: 1}}`, "spec", []testCase{
+		{`versionPriority: 2`, ""},
+		{`version: v2`, "metadata.name: must be spec.version"},
+	}},
 	{"custom resource", kind("example.com/v1", "Widget", "spec: {size: 1}"), "spec", []testCase{
 		{`surge: 25%, extra: {any: [thing]}, parts: [{name: a}], description: abc`, ""},
 		{`mode: slow`, "spec.mode: unsupported value"},
@@ -470,7 +483,7 @@ var groups = []group{
 		{`parts: [{name: a}, {name: a}]`, "spec.parts.1: duplicate value"},
 	}},
 	{"custom resource as a whole", kind("example.com/v1", "Widget", "spec: {size: 1}"), "", []testCase{
-		{`metadata: {generateName: a-}`, ""},
+		{`metadata: {generateName: a-}`, "under server-side apply: metadata.generateName"},
 		{`spec: {size: 1, description: null}`, "under server-side apply: spec.description: must not be null"},
 		{`spec: {size: 1, mode: null}`, ""},
 		{`spec: {size: 1, parts: null}`, "under server-side apply: spec.parts: must not be null"},

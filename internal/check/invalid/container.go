@@ -9,15 +9,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/chartkit/chartkit/internal/render/manifest"
 )
 
 func (at place) container(c *corev1.Container) {
 	at.required("name", c.Name, validation.IsDNS1123Label)
 	at.require("image", c.Image != "")
 	unique(at, "ports", Refused, c.Ports, func(p corev1.ContainerPort) string { return identity("name", p.Name) })
-	unique(at, "ports", RepeatedKey, c.Ports, func(p corev1.ContainerPort) string {
-		return portIdentity("containerPort", p.ContainerPort, p.Protocol)
-	})
+	ports, _ := at.child("ports").written()
+	unique(at, "ports", RepeatedKey, manifest.List(ports), portKey)
 	unique(at, "volumeMounts", Refused, c.VolumeMounts, func(m corev1.VolumeMount) string {
 		return identity("mountPath", m.MountPath)
 	})
@@ -27,6 +28,18 @@ func (at place) container(c *corev1.Container) {
 			at.child(key, "successThreshold").refuse("must be 1")
 		}
 	}
+}
+
+// portKey is what server-side apply tells a container's ports apart by.
+// It fills in a protocol that is left out, but not one that is null or empty.
+func portKey(port any) string {
+	fields, _ := port.(map[string]any)
+	number, _ := fields["containerPort"].(int64)
+	protocol := manifest.Text(fields, "protocol")
+	if _, written := fields["protocol"]; written && protocol == "" {
+		return ""
+	}
+	return portIdentity("containerPort", int32(number), corev1.Protocol(protocol))
 }
 
 // repeatedEnv spares a variable that extends its earlier value, as in PATH=$(PATH):/opt, a warning.

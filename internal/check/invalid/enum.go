@@ -110,3 +110,15 @@ func enum(value any) string {
 	}
 	return ""
 }
+
+// refusesEmpty reports whether "" is refused for an enum. For the others, it stands for the default.
+func refusesEmpty(value any) bool {
+	switch value.(type) {
+	case corev1.MountPropagationMode, corev1.PodFSGroupChangePolicy, corev1.IPFamilyPolicy,
+		corev1.PersistentVolumeAccessMode, corev1.PersistentVolumeMode, networkingv1.PolicyType,
+		admissionv1.FailurePolicyType, admissionv1.SideEffectClass, admissionv1.OperationType, admissionv1.ScopeType,
+		policyv1.UnhealthyPodEvictionPolicyType, storagev1.VolumeBindingMode:
+		return true
+	}
+	return false
+}

@@ -92,6 +92,10 @@ func (v *Validator) validate(o *manifest.Object, minor int, crd *definition) []P
 		}
 	case builtIn:
 		at.metadataAlone(anyName, Refused)
+		want := manifest.Text(o.Data, "spec", "version") + "." + manifest.Text(o.Data, "spec", "group")
+		if o.Kind == "APIService" && o.Name != want {
+			at.child("metadata", "name").report(Refused, "must be spec.version, a dot and spec.group", "name it "+want)
+		}
 	case apihistory.IsBuiltInGroup(o.APIVersion):
 		at.unknownKind()
 	default:

@@ -59,7 +59,8 @@ func problemsOf(t testing.TB, v *Validator, o *manifest.Object, minor int) []Pro
 
 func want(t *testing.T, problems []Problem, part string) {
 	t.Helper()
-	if part == "" && len(problems) > 0 || part != "" && (len(problems) != 1 || !strings.Contains(problems[0].String(), part)) {
+	matches := len(problems) == 1 && strings.Contains(problems[0].String(), part)
+	if part == "" && len(problems) > 0 || part != "" && !matches {
 		t.Errorf("got %q, want %q", problems, part)
 	}
 }
@@ -69,7 +70,8 @@ func TestRules(t *testing.T) {
 	eachCase(t, func(t *testing.T, c testCase, o *manifest.Object) {
 		problems := problemsOf(t, &v, o, tableMinor)
 		want(t, problems, c.want)
-		if text := fmt.Sprintf("%#v", problems); strings.Contains(text, "hunter2") || o.Kind == "Secret" && strings.Contains(text, "1234") {
+		text := fmt.Sprintf("%#v", problems)
+		if strings.Contains(text, "hunter2") || o.Kind == "Secret" && strings.Contains(text, "1234") {
 			t.Errorf("a Secret's data shows in %s", text)
 		}
 	})
@@ -103,7 +105,6 @@ func TestRulesFollowTheKubernetesVersion(t *testing.T) {
 func TestKindsFromElsewhereHaveOnlyTheirMetadataJudged(t *testing.T) {
 	for object, part := range map[string]string{
 		kind("serving.example.com/v1", "Service", "spec: {ports: 1}"):                  "",
-		kind("apiregistration.k8s.io/v1", "APIService", "spec: {group: a}"):            "",
 		`{apiVersion: a.example.com/v1, kind: A, metadata: {name: "a:b"}}`:             "is probably invalid: metadata.name",
 		`{apiVersion: a.example.com/v1, kind: A, metadata: {name: a, labels: {a: 1}}}`: "is invalid: metadata.labels.a",
 	} {
@@ -128,7 +129,8 @@ func TestLargeCRDsOfSubchartsAreValidatedInPart(t *testing.T) {
 	const untyped, nonsense = "properties: {a: {}}, ", "x-kubernetes-validations: [{rule: nonsense}], "
 	padding := "description: " + letters(maxSubchartCRD) + ", "
 	crd := func(base, inSchema string, valuesKeys ...string) *manifest.Object {
-		return newObject(parse(t, strings.Replace(base, "openAPIV3Schema: {", "openAPIV3Schema: {"+inSchema, 1)), valuesKeys...)
+		text := strings.Replace(base, "openAPIV3Schema: {", "openAPIV3Schema: {"+inSchema, 1)
+		return newObject(parse(t, text), valuesKeys...)
 	}
 	problems := func(objects ...*manifest.Object) []Problem {
 		return slices.Concat(new(Validator).Validate(objects, tableMinor)...)

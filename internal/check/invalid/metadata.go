@@ -61,7 +61,10 @@ func (at place) metadata(meta *metav1.ObjectMeta, rule nameRule, badName Outcome
 	}
 	if prefix := meta.GenerateName; prefix != "" && meta.Name == "" {
 		const longestPrefix = 58 // the server cuts it, and adds five characters
-		at.complain("generateName", badName, rule(prefix[:min(len(prefix), longestPrefix)]+"xxxxx"))
+		complaints := rule(prefix[:min(len(prefix), longestPrefix)] + "xxxxx")
+		if at.complain("generateName", badName, complaints); len(complaints) == 0 {
+			at.child("generateName").report(RefusedByApply, "cannot stand in for a name", "set metadata.name")
+		}
 	}
 	// Clients drop the namespace of an object that has none, and a custom kind may be such.
 	if group, _ := at.GroupVersion(); meta.Namespace != "" && !manifest.ClusterScoped(group, at.Kind) {

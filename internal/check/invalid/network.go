@@ -2,7 +2,6 @@ package invalid
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	networkingv1 "k8s.io/api/networking/v1"
@@ -33,9 +32,7 @@ func (at place) ingress(ingress *networkingv1.Ingress) {
 	}
 	for i, tls := range spec.TLS {
 		at.item("tls", i).optional("secretName", tls.SecretName, validation.IsDNS1123Subdomain)
-		for j, host := range tls.Hosts {
-			at.item("tls", i).child("hosts").check(strconv.Itoa(j), hostName(host))
-		}
+		at.item("tls", i).each("hosts", tls.Hosts, hostName)
 	}
 }
 

@@ -35,9 +35,9 @@ func (at place) child(keys ...string) place { return place{at.object, at.path.Wi
 // item returns the place of an item of the list at key.
 func (at place) item(key string, i int) place { return at.child(key, strconv.Itoa(i)) }
 
-func (at place) report(outcome Outcome, cause, fix string) {
-	problem := Problem{Outcome: outcome, Cause: cause, Fix: fix}
-	var value any = at.Data
+// written returns the value as it was rendered, and its path with the items of lists named.
+func (at place) written() (value any, named fieldpath.Path) {
+	value = at.Data
 	for _, step := range at.path {
 		items, isList := value.([]any)
 		if i, err := strconv.Atoi(step); isList && err == nil && i >= 0 && i < len(items) {
@@ -45,8 +45,14 @@ func (at place) report(outcome Outcome, cause, fix string) {
 		} else {
 			value = manifest.Get(value, step)
 		}
-		problem.Field = append(problem.Field, step)
+		named = append(named, step)
 	}
+	return value, named
+}
+
+func (at place) report(outcome Outcome, cause, fix string) {
+	value, field := at.written()
+	problem := Problem{Outcome: outcome, Field: field, Cause: cause, Fix: fix}
 	isSecret := at.Kind == "Secret" && !(len(at.path) > 0 && at.path[0] == "metadata")
 	if manifest.Text(value) != "" && !isSecret {
 		problem.Value = manifest.Show(value)
@@ -103,6 +109,13 @@ func (at place) optional(key, value string, rule func(string) []string) {
 func (at place) required(key, value string, rule func(string) []string) {
 	if at.require(key, value != "") {
 		at.check(key, rule(value))
+	}
+}
+
+// each is check for the items of a list.
+func (at place) each(key string, values []string, rule func(string) []string) {
+	for i, value := range values {
+		at.child(key).check(strconv.Itoa(i), rule(value))
 	}
 }
 

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 )
 
 func (at place) pod(pod *corev1.Pod) {
@@ -45,6 +45,10 @@ func (at place) podSpec(pod *corev1.PodSpec) {
 	}
 	for i, alias := range pod.HostAliases {
 		at.item("hostAliases", i).required("ip", alias.IP, ipAddress)
+		at.item("hostAliases", i).each("hostnames", alias.Hostnames, validation.IsDNS1123Subdomain)
+	}
+	if pod.DNSConfig != nil {
+		at.child("dnsConfig").each("nameservers", pod.DNSConfig.Nameservers, ipAddress)
 	}
 	at.podLists(pod)
 	at.containersInPod(pod)
@@ -74,7 +78,8 @@ func (at place) containersInPod(pod *corev1.PodSpec) {
 	for _, volume := range pod.Volumes {
 		volumes[volume.Name] = true
 	}
-	for key, containers := range map[string][]corev1.Container{"containers": pod.Containers, "initContainers": pod.InitContainers} {
+	lists := map[string][]corev1.Container{"containers": pod.Containers, "initContainers": pod.InitContainers}
+	for key, containers := range lists {
 		for i, c := range containers {
 			for j, mount := range c.VolumeMounts {
 				if mount.Name != "" && !volumes[mount.Name] && !slices.Contains(at.claimTemplates, mount.Name) {
@@ -82,7 +87,7 @@ func (at place) containersInPod(pod *corev1.PodSpec) {
 						fmt.Sprintf("mounts %q, and the pod has no such volume", mount.Name),
 						"add the volume, or put the mount under the same condition as the volume")
 				}
-				needsPrivilege := mount.MountPropagation != nil && *mount.MountPropagation == corev1.MountPropagationBidirectional
+				needsPrivilege := ptr.Deref(mount.MountPropagation, "") == corev1.MountPropagationBidirectional
 				if needsPrivilege && (c.SecurityContext == nil || !isTrue(c.SecurityContext.Privileged)) {
 					at.item(key, i).item("volumeMounts", j).child("mountPropagation").
 						refuse("may be Bidirectional only in a privileged container")
@@ -104,7 +109,8 @@ func (at place) containersInPod(pod *corev1.PodSpec) {
 		ports = append(ports, c.Ports...)
 		for j, port := range c.Ports {
 			if pod.HostNetwork && port.HostPort != 0 && port.HostPort != port.ContainerPort {
-				at.item("containers", i).item("ports", j).child("hostPort").refuse("must equal containerPort under hostNetwork")
+				at.item("containers", i).item("ports", j).child("hostPort").
+					refuse("must equal containerPort under hostNetwork")
 			}
 		}
 	}
@@ -135,6 +141,8 @@ func (at place) toleration(t *corev1.Toleration) {
 		at.forbid("value", t.Value != "", "when operator is Exists")
 	} else if t.Key == "" {
 		at.child("operator").refuse("must be Exists when there is no key")
+	} else if t.Operator == "" || t.Operator == corev1.TolerationOpEqual {
+		at.check("value", content.IsLabelValue(t.Value))
 	}
 	at.forbid("tolerationSeconds", t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute,
 		"unless effect is NoExecute")
@@ -155,9 +163,7 @@ func (at place) podAffinityTerm(term *corev1.PodAffinityTerm) {
 	at.required("topologyKey", term.TopologyKey, content.IsLabelKey)
 	at.labelSelector("labelSelector", term.LabelSelector)
 	at.labelSelector("namespaceSelector", term.NamespaceSelector)
-	for i, name := range term.Namespaces {
-		at.child("namespaces").check(strconv.Itoa(i), validation.IsDNS1123Label(name))
-	}
+	at.each("namespaces", term.Namespaces, validation.IsDNS1123Label)
 }
 
 func (at place) topologySpreadConstraint(c *corev1.TopologySpreadConstraint) {

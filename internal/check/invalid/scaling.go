@@ -24,6 +24,14 @@ func (at place) autoscaler(targetKind, targetName string, minReplicas *int32, ma
 	}
 }
 
+// scaleTarget needs an API group from Kubernetes 1.34 on. The object that a metric describes does not.
+func (at place) scaleTarget(apiVersion, kind string) {
+	isTarget := at.path[len(at.path)-1] == "scaleTargetRef"
+	if isTarget && at.minor >= 34 && kind != "ReplicationController" && !strings.Contains(apiVersion, "/") {
+		at.child("apiVersion").refuse("must name an API group, as apps/v1 does")
+	}
+}
+
 func (at place) metric(m *autoscalingv2.MetricSpec) {
 	sources := map[string]bool{
 		"resource": m.Resource != nil, "containerResource": m.ContainerResource != nil,

@@ -42,9 +42,6 @@ func TestRealServerAgrees(t *testing.T) {
 		eachCase(t, func(t *testing.T, _ testCase, o *manifest.Object) {
 			problems := problemsOf(t, &v, o, minor)
 			for _, helm := range []int{0, 3, 4} {
-				if helm == 4 && o.Name == "" {
-					continue // server-side apply needs a name
-				}
 				warnings, err := client.send(o, helm, metav1.DryRunAll)
 				refused, warned := false, false
 				for _, p := range problems {
@@ -104,7 +101,9 @@ func variations(data any) iter.Seq2[string, any] {
 			}
 		case []any:
 			for i, item := range data {
-				vary(strconv.Itoa(i), item, func(value any) any { return slices.Concat(data[:i], []any{value}, data[i+1:]) })
+				vary(strconv.Itoa(i), item, func(value any) any {
+					return slices.Concat(data[:i], []any{value}, data[i+1:])
+				})
 			}
 		}
 	}
@@ -129,16 +128,17 @@ func connect(t *testing.T, config *rest.Config) *serverClient {
 	config = rest.CopyConfig(config)
 	config.WarningHandler = c
 	c.dynamic = dynamic.NewForConfigOrDie(config)
-	c.mapper = restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(config)))
+	cached := memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(config))
+	c.mapper = restmapper.NewDeferredDiscoveryRESTMapper(cached)
 	if _, err := c.send(newObject(parse(t, widgetCRD)), 3); err != nil {
 		t.Fatal(err)
 	}
-	err := wait.PollUntilContextTimeout(t.Context(), 100*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+	isServed := func(context.Context) (bool, error) {
 		c.mapper.Reset()
 		_, err := c.send(newObject(parse(t, kind("example.com/v1", "Widget", ""))), 3, metav1.DryRunAll)
 		return err == nil, nil
-	})
-	if err != nil {
+	}
+	if err := wait.PollUntilContextTimeout(t.Context(), 100*time.Millisecond, time.Minute, true, isServed); err != nil {
 		t.Fatal(err)
 	}
 	return c
@@ -159,7 +159,9 @@ func (c *serverClient) send(o *manifest.Object, helm int, dryRun ...string) (war
 	c.warnings = nil
 	switch helm {
 	case 0:
-		_, err = resource.Create(c.ctx, body, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
+		_, err = resource.Create(c.ctx, body, metav1.CreateOptions{
+			DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict,
+		})
 	case 3:
 		_, err = resource.Create(c.ctx, body, metav1.CreateOptions{DryRun: dryRun})
 	default:

@@ -35,9 +35,7 @@ func (at place) service(s *corev1.ServiceSpec) {
 		at.forbid("allocateLoadBalancerNodePorts", s.AllocateLoadBalancerNodePorts != nil, when)
 	}
 	at.forbid("externalTrafficPolicy", s.ExternalTrafficPolicy != "" && !hasNodePorts && len(s.ExternalIPs) == 0, when)
-	for i, ip := range s.ExternalIPs {
-		at.child("externalIPs").check(strconv.Itoa(i), ipAddress(ip))
-	}
+	at.each("externalIPs", s.ExternalIPs, ipAddress)
 	for i, block := range s.LoadBalancerSourceRanges {
 		at.child("loadBalancerSourceRanges").check(strconv.Itoa(i), cidr(strings.TrimSpace(block)))
 	}
@@ -62,7 +60,9 @@ func (at place) servicePorts(ports []corev1.ServicePort, kind corev1.ServiceType
 		}
 	}
 	unique(at, "ports", Refused, ports, func(p corev1.ServicePort) string { return identity("name", p.Name) })
-	unique(at, "ports", Refused, ports, func(p corev1.ServicePort) string { return portIdentity("port", p.Port, p.Protocol) })
+	unique(at, "ports", Refused, ports, func(p corev1.ServicePort) string {
+		return portIdentity("port", p.Port, p.Protocol)
+	})
 	unique(at, "ports", Refused, ports, func(p corev1.ServicePort) string {
 		return portIdentity("nodePort", p.NodePort, p.Protocol)
 	})
@@ -73,8 +73,8 @@ func addNodePortClashes(objects []*manifest.Object, problems [][]Problem) {
 	owners := map[int64]*manifest.Object{}
 	for i, o := range objects {
 		kind := manifest.Text(o.Data, "spec", "type")
-		// Hooks can take turns.
-		if o.APIVersion != "v1" || o.Kind != "Service" || kind != "NodePort" && kind != "LoadBalancer" || len(o.Hooks()) > 0 {
+		hasNodePorts := o.APIVersion == "v1" && o.Kind == "Service" && (kind == "NodePort" || kind == "LoadBalancer")
+		if !hasNodePorts || len(o.Hooks()) > 0 { // hooks can take turns
 			continue
 		}
 		at := place{object: &object{Object: o, problems: problems[i]}}

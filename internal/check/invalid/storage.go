@@ -84,7 +84,8 @@ func (at place) files(items []corev1.KeyToPath, defaultMode *int32) {
 
 func (at place) fileMode(key string, mode *int32) {
 	if mode != nil && (*mode < 0 || *mode > 0o777) {
-		at.child(key).report(Refused, "must be from 0 to 0777 (octal)", "write an octal mode with a leading zero, as in 0644")
+		at.child(key).report(Refused, "must be from 0 to 0777 (octal)",
+			"write an octal mode with a leading zero, as in 0644")
 	}
 }
 

@@ -24,7 +24,8 @@ func (at place) controller(selector *metav1.LabelSelector, template *corev1.PodT
 		at.podSelector(selector, template.Labels)
 	}
 	pod := at.child("template", "spec")
-	if policy := template.Spec.RestartPolicy; policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure {
+	policy := template.Spec.RestartPolicy
+	if policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure {
 		pod.child("restartPolicy").refuse("must be Always")
 	}
 	pod.forbid("activeDeadlineSeconds", template.Spec.ActiveDeadlineSeconds != nil, "in a "+at.Kind)
@@ -58,7 +59,8 @@ func (at place) deployment(d *appsv1.DeploymentSpec) {
 		at.forbid("rollingUpdate", update != nil, "when type is Recreate")
 	} else if update != nil {
 		at := at.child("rollingUpdate")
-		unavailable, surge := at.share("maxUnavailable", update.MaxUnavailable, 1), at.amount("maxSurge", update.MaxSurge, 1)
+		unavailable := at.share("maxUnavailable", update.MaxUnavailable, 1)
+		surge := at.amount("maxSurge", update.MaxSurge, 1)
 		if unavailable == 0 && surge == 0 {
 			at.refuse("must not have both maxSurge and maxUnavailable at 0")
 		}
@@ -67,7 +69,8 @@ func (at place) deployment(d *appsv1.DeploymentSpec) {
 
 func (at place) daemonSet(d *appsv1.DaemonSetSpec) {
 	at.controller(d.Selector, &d.Template, nil)
-	if update := d.UpdateStrategy.RollingUpdate; update != nil && d.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType {
+	update := d.UpdateStrategy.RollingUpdate
+	if update != nil && d.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType {
 		at := at.child("updateStrategy", "rollingUpdate")
 		if (at.share("maxUnavailable", update.MaxUnavailable, 1) == 0) == (at.share("maxSurge", update.MaxSurge, 0) == 0) {
 			at.refuse("must have exactly one of maxSurge and maxUnavailable at 0; maxUnavailable is 1 by default")
@@ -79,7 +82,8 @@ func (at place) statefulSet(s *appsv1.StatefulSetSpec) {
 	at.controller(s.Selector, &s.Template, s.Replicas)
 	at.optional("serviceName", s.ServiceName, validation.IsDNS1123Label)
 	onDelete := s.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
-	at.child("updateStrategy").forbid("rollingUpdate", onDelete && s.UpdateStrategy.RollingUpdate != nil, "when type is OnDelete")
+	at.child("updateStrategy").forbid("rollingUpdate", onDelete && s.UpdateStrategy.RollingUpdate != nil,
+		"when type is OnDelete")
 	for i, claim := range s.VolumeClaimTemplates {
 		at.item("volumeClaimTemplates", i).child("metadata").required("name", claim.Name, validation.IsDNS1123Label)
 		at.claimTemplates = append(at.claimTemplates, claim.Name)
