@@ -145,6 +145,7 @@ func TestTestOnARealServer(t *testing.T) {
 		for name, test := range map[string]func(*testing.T){
 			"profiles": c.profiles, "upgrades": c.upgrades, "objects of others": c.objectsOfOthers, "tests": c.tests,
 			"waiting": c.waiting, "interrupt": c.interrupt, "keep": c.keep, "finalizer": c.finalizer,
+			"missing APIs": c.missingAPIs,
 		} {
 			t.Run("Helm "+helm+"/"+name, func(t *testing.T) {
 				test(t)
@@ -316,4 +317,16 @@ func (c testCluster) finalizer(t *testing.T) {
 	role := strings.Replace(probeRole("held"+c.helm, ""), "metadata: {", "metadata: {finalizers: [example.com/a], ", 1)
 	c.run(t, layOut(t, t.TempDir(), "-- app/templates/a.yaml --\n"+role), "--timeout 3s", 1,
 		"ClusterRole probe-held. is left on the cluster: a finalizer")
+}
+
+func (c testCluster) missingAPIs(t *testing.T) {
+	const widget = "\n-- app/templates/a.yaml --\n" +
+		"{{ with .Values.api }}{apiVersion: {{ . }}, kind: Probe, metadata: {name: probe}}{{ end }}"
+	dir := layOut(t, t.TempDir(), "profiles: [{name: p, set: {api: example.com/v1}}]"+probeService+widget)
+	c.run(t, dir, "", 0, "profile p is not tested.*does not serve example.com", "1 of 2 .*1 cannot be tested")
+	c.run(t, dir, "--profile p", 1, "install the CRDs of example.com")
+	// Helm cannot install a CRD from templates/ together with an object of its kind, on any cluster.
+	c.run(t, layOut(t, dir, "profiles: [{name: p, set: {api: example.com/v1}}]\n-- app/templates/crd.yaml --\n"+probeCRD),
+		"", 1, "the install fails .profile p")
+	c.run(t, layOut(t, dir, "profiles: [{name: p, set: {api: apps/v2}}]"), "", 1, "the install fails .profile p")
 }

@@ -28,7 +28,7 @@ import (
 	"github.com/chartkit/chartkit/internal/text/suggest"
 )
 
-// requestTimeout bounds the requests that an interrupt does not end, and the first contact.
+// requestTimeout bounds the requests that an interrupt does not end, and those that explain a failure.
 const requestTimeout = time.Minute
 
 // Cluster is one context of a kubeconfig.
@@ -78,17 +78,32 @@ func Open(kubeconfig, contextName string) (*Cluster, error) {
 	return &Cluster{Context: contextName, Server: config.Host, config: config}, nil
 }
 
-// Version connects, and returns the server's version of Kubernetes.
-func (c *Cluster) Version(ctx context.Context) (string, error) {
+// Info is what a server says of itself.
+type Info struct {
+	// Version is that of Kubernetes, and Groups are the API groups that it serves.
+	Version string
+	Groups  []string
+}
+
+// Describe makes the first contact with the server.
+func (c *Cluster) Describe(ctx context.Context) (Info, error) {
 	client, err := discovery.NewDiscoveryClientForConfig(c.config)
 	if err != nil {
-		return "", err
+		return Info{}, err
 	}
 	version, err := client.ServerVersionWithContext(ctx)
 	if err != nil {
-		return "", fmt.Errorf("cannot reach the cluster: %w", err)
+		return Info{}, fmt.Errorf("cannot reach the cluster: %w", err)
 	}
-	return version.GitVersion, nil
+	groups, err := client.ServerGroupsWithContext(ctx)
+	if err != nil {
+		return Info{}, fmt.Errorf("cannot list the cluster's APIs: %w", err)
+	}
+	info := Info{Version: version.GitVersion}
+	for _, group := range groups.Groups {
+		info.Groups = append(info.Groups, group.Name)
+	}
+	return info, nil
 }
 
 // clients is what Helm makes its clients from. It caches nothing on disk.

@@ -43,6 +43,9 @@ type clusterTest struct {
 	TestOptions
 	env     project.Env
 	cluster *cluster.Cluster
+	server  cluster.Info
+	// passed and skipped count releases.
+	passed, skipped int
 }
 
 // Test installs each profile of each chart on a cluster, runs the chart's tests, and removes what it made.
@@ -53,31 +56,28 @@ func Test(ctx context.Context, env project.Env, opts TestOptions) (*report.Repor
 	}
 	env.Notify(fmt.Sprintf("context %s, server %s", target.Context, target.Server))
 	return within(ctx, env, project.Read, func(r *run) error {
-		t := &clusterTest{r, opts, env, target}
+		t := &clusterTest{run: r, TestOptions: opts, env: env, cluster: target}
 		renders, before, err := t.render(ctx)
 		if err != nil {
 			return err
 		}
-		version, err := target.Version(ctx)
-		if err != nil {
+		if t.server, err = target.Describe(ctx); err != nil {
 			return err
 		}
-		passed := 0
 		for _, now := range renders {
-			known := len(r.report.Findings)
 			if err := t.testRelease(ctx, before[now], now); err != nil {
 				return err
 			}
-			if len(r.report.Findings) == known {
-				passed++
-			}
 		}
 		verdict := "ok"
-		if passed < len(renders) {
+		if finding.Failed(r.report.Findings) {
 			verdict = "failed"
 		}
 		r.report.Summary = fmt.Sprintf("%s: %d of %s passed on Kubernetes %s (context %s)",
-			verdict, passed, report.Count(len(renders), "release"), version, target.Context)
+			verdict, t.passed, report.Count(len(renders), "release"), t.server.Version, target.Context)
+		if t.skipped > 0 {
+			r.report.Summary += fmt.Sprintf("; %d cannot be tested there", t.skipped)
+		}
 		return nil
 	})
 }
@@ -171,11 +171,12 @@ func (t *clusterTest) testRelease(ctx context.Context, was, now *render.Result) 
 		if err := s.do(ctx); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			t.found(t.failure(now, s.name, err, release.Diagnose(ctx)))
+			t.fail(was, now, s.name, err, release.Diagnose(ctx))
 			return ctx.Err()
 		}
 		done = append(done, s.name)
 	}
+	t.passed++
 	t.report.Say("%s passed: %s", label, strings.Join(append([]string{strings.Join(done, ", ")}, notes...), "; "))
 	return nil
 }
@@ -220,40 +221,21 @@ func (t *clusterTest) steps(release *cluster.Release, was, now *render.Result) (
 func chartToInstall(r *render.Result) cluster.Chart {
 	c := cluster.Chart{Files: packaged(r.Source), Values: r.Overrides}
 	if r.Profile != nil && r.Profile.Kustomize != "" {
-		c.PostRender = func(rendered string) (string, error) { return overlay.PostRender(r.FS, r.Profile.Kustomize, rendered) }
+		c.PostRender = func(rendered string) (string, error) {
+			return overlay.PostRender(r.FS, r.Profile.Kustomize, rendered)
+		}
 	}
 	return c
 }
 
-// failure gives Helm's words, which hold the server's, with what the cluster shows of the cause.
-func (t *clusterTest) failure(r *render.Result, step string, err error, diagnosis []string) finding.Finding {
-	cause := strings.Join(strings.Fields(err.Error()), " ")
-	f := finding.Finding{
-		Check: "test", Severity: finding.Error, File: r.Source.Path(chart.MetadataFile),
-		Message: fmt.Sprintf("the %s fails (profile %s, Helm %d): %s", step, r.Name(), r.Helm, cause),
-		Detail:  strings.Join(diagnosis, "\n"),
-		Fix:     "correct the chart; --keep leaves the release on the cluster to look at",
-	}
-	switch {
-	case strings.Contains(cause, "exists and cannot be imported"), strings.Contains(cause, "already exists"):
-		f.Fix = "test on a cluster that does not have this object"
-	case strings.Contains(cause, "deadline exceeded"), strings.Contains(cause, "timed out"):
-		f.Fix = "correct what keeps it from being ready, or raise --timeout; on a server with no nodes, use --no-wait"
-	case step == "upgrade":
-		f.Fix = "`chartkit compare --since " + finding.ShellWord(t.Since) + "` gives the way out of a refused change"
-	}
-	return f
-}
-
 // cleanUp removes a release, or says how to. It uses Notify too, since an interrupted run has no report.
 func (t *clusterTest) cleanUp(ctx context.Context, release *cluster.Release, r *render.Result) {
-	flags := fmt.Sprintf("--kubeconfig %s", finding.ShellWord(t.Kubeconfig))
 	if t.Keep && ctx.Err() == nil && release.Exists() {
 		t.report.Say("kept the release %s in the namespace %s", release.Name, release.Namespace)
-		context := finding.ShellWord(t.cluster.Context)
 		t.report.Next = append(t.report.Next, fmt.Sprintf(
-			"helm uninstall %[1]s -n %[2]s %[3]s --kube-context %[4]s; kubectl delete namespace %[2]s %[3]s --context %[4]s",
-			release.Name, release.Namespace, flags, context))
+			"helm uninstall %[1]s -n %[2]s --kubeconfig %[3]s --kube-context %[4]s; "+
+				"kubectl delete namespace %[2]s --kubeconfig %[3]s --context %[4]s",
+			release.Name, release.Namespace, finding.ShellWord(t.Kubeconfig), finding.ShellWord(t.cluster.Context)))
 		return
 	}
 	if release.Exists() {
@@ -263,7 +245,7 @@ func (t *clusterTest) cleanUp(ctx context.Context, release *cluster.Release, r *
 	if err != nil && ctx.Err() != nil {
 		t.env.Notify(err.Error())
 	}
-	for _, f := range finding.FromError("test", r.Source.Path(chart.MetadataFile), "delete it with kubectl", err) {
+	for _, f := range finding.FromError(testCheck, r.Source.Path(chart.MetadataFile), "delete it with kubectl", err) {
 		f.Severity = finding.Error
 		t.found(f)
 	}
