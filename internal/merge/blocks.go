@@ -17,7 +17,8 @@ func bothInsert(m *merger, c *chunk) bool {
 	// Both may open the same new map, and fill it with different keys.
 	ours, theirs := c.ours, c.theirs
 	var shared []line
-	for ours.len() > 1 && theirs.len() > 1 && m.ours.Raw[ours.from] == m.theirs.Raw[theirs.from] && opensMap(m.ours.Lines[ours.from]) {
+	for ours.len() > 1 && theirs.len() > 1 && m.ours.Raw[ours.from] == m.theirs.Raw[theirs.from] &&
+		opensMap(m.ours.Lines[ours.from]) {
 		shared = append(shared, line{m.ours.Raw[ours.from], ours.from, theirs.from})
 		ours.from, theirs.from = ours.from+1, theirs.from+1
 	}
@@ -61,7 +62,8 @@ func isSet(f *outline.File, item outline.Line) bool {
 // bothDelete deletes what either side deletes, where neither adds anything.
 func bothDelete(m *merger, c *chunk) bool {
 	adds := func(e outline.Edit) bool { return e.B0 < e.B1 }
-	if slices.ContainsFunc(slices.Concat(c.mine, c.other), adds) || !outline.Balanced(c.base.lines(m.base)) || m.movedByUpstream(c) {
+	if slices.ContainsFunc(slices.Concat(c.mine, c.other), adds) || !outline.Balanced(c.base.lines(m.base)) ||
+		m.movedByUpstream(c) {
 		return false
 	}
 	return c.set(nil, Resolved, "both-delete", "both sides delete lines here")
@@ -106,7 +108,8 @@ func deletedKey(m *merger, c *chunk) bool {
 			names = append(names, name)
 		}
 	}
-	return len(names) > 0 && c.set(m.fromOurs(c.ours), Resolved, "deleted-key", "upstream changed "+strings.Join(names, ", ")+", which stays deleted")
+	message := "upstream changed " + strings.Join(names, ", ") + ", which stays deleted"
+	return len(names) > 0 && c.set(m.fromOurs(c.ours), Resolved, "deleted-key", message)
 }
 
 // changedKey returns the key in c whose value is all that upstream's edit e changes, or -1.
@@ -144,7 +147,8 @@ func (m *merger) movedByUs(c *chunk, key int) bool {
 	old := m.base.Lines[key]
 	return m.adds(m.ours, func(l outline.Line) bool {
 		isChild := func(child outline.Line) bool { return child.Parent == key && child.Text == l.Text }
-		return !l.IsBlank() && (l.ID() == old.ID() || l.Text == old.Text || len(old.Value) >= distinctive && l.Value == old.Value ||
+		hasValue := len(old.Value) >= distinctive && l.Value == old.Value
+		return !l.IsBlank() && (l.ID() == old.ID() || l.Text == old.Text || hasValue ||
 			slices.ContainsFunc(m.base.Lines[key:c.base.to], isChild))
 	})
 }
@@ -220,8 +224,9 @@ func shift(lines []string, by int) ([]string, bool) {
 	shifted := slices.Clone(lines)
 	for i, text := range lines {
 		indent, rest := cutIndent(text)
+		standsAtMargin := indent == "" && strings.HasPrefix(rest, "{{-") && !strings.Contains(rest, "indent ")
 		switch {
-		case by == 0 || strings.TrimSpace(rest) == "" || indent == "" && strings.HasPrefix(rest, "{{-") && !strings.Contains(rest, "indent "):
+		case by == 0 || strings.TrimSpace(rest) == "" || standsAtMargin:
 		case len(indent)+by < 0 || strings.Contains(rest, "indent ") || strings.Contains(indent, "\t"):
 			return nil, false
 		default:

@@ -130,7 +130,8 @@ func (m *merger) guardParents(d draft) {
 			if was < 0 || other.To[was] < 0 || v.Lines[meant].Item || isDecided {
 				return
 			}
-			if value := other.Lines[other.To[was]].Value; value != m.base.Lines[was].Value && value != v.Lines[meant].Value {
+			value := other.Lines[other.To[was]].Value
+			if value != m.base.Lines[was].Value && value != v.Lines[meant].Value {
 				m.refuse(d.owner[i], "overlap", "both sides changed the value of "+v.Dotted(meant))
 			}
 		case d.Lines[i].Path != v.Lines[own].Path:

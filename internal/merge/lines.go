@@ -41,7 +41,8 @@ func (m *merger) triple(c *chunk) (triple, bool) {
 
 // isScalar reports whether line i gives key a plain value.
 func isScalar(f *outline.File, i int, key string) bool {
-	return key != "" && f.Lines[i].Key == key && !f.HasChildren(i) && (f.Kind != outline.Template || !strings.Contains(f.Raw[i], "{{"))
+	return key != "" && f.Lines[i].Key == key && !f.HasChildren(i) &&
+		(f.Kind != outline.Template || !strings.Contains(f.Raw[i], "{{"))
 }
 
 func onLine(merge lineRule) rule {
@@ -150,7 +151,8 @@ func newVersion(t triple) (string, ruling) {
 		return "", ruling{}
 	}
 	move := moves[0].Bare()
-	if versions.Index(t.ours, move.New) >= 0 && versions.Index(t.ours, move.Old) < 0 && versions.Index(t.base, move.New) < 0 {
+	if versions.Index(t.ours, move.New) >= 0 && versions.Index(t.ours, move.Old) < 0 &&
+		versions.Index(t.base, move.New) < 0 {
 		return t.ours, ruling{Resolved, "version", "upstream moved to " + move.New + ", which our line already has"}
 	}
 	suffix := move.Suffix(t.ours)
@@ -158,9 +160,12 @@ func newVersion(t triple) (string, ruling) {
 		return "", ruling{}
 	}
 	if strings.ContainsAny(suffix, "0123456789") {
-		return move.Apply(t.ours), ruling{Warned, "version", fmt.Sprintf("moved our %s to %s with upstream, but its suffix may belong to the old version", move.Old+suffix, move.New+suffix)}
+		message := fmt.Sprintf("moved our %s to %s with upstream, but its suffix may belong to the old version",
+			move.Old+suffix, move.New+suffix)
+		return move.Apply(t.ours), ruling{Warned, "version", message}
 	}
-	return move.Apply(t.ours), ruling{Resolved, "version", fmt.Sprintf("moved the version in our line from %s to %s with upstream", move.Old, move.New)}
+	message := fmt.Sprintf("moved the version in our line from %s to %s with upstream", move.Old, move.New)
+	return move.Apply(t.ours), ruling{Resolved, "version", message}
 }
 
 var (
@@ -245,9 +250,11 @@ func preferred(t triple) (string, ruling) {
 	case !t.scalar || t.prefer == Neither || ourIndent != theirIndent:
 		return "", ruling{}
 	case t.prefer == Ours:
-		return t.ours, ruling{Resolved, "prefer", fmt.Sprintf("kept our `%s` over upstream's `%s`, as preferred", ours, theirs)}
+		message := fmt.Sprintf("kept our `%s` over upstream's `%s`, as preferred", ours, theirs)
+		return t.ours, ruling{Resolved, "prefer", message}
 	}
-	return t.theirs, ruling{Resolved, "prefer", fmt.Sprintf("took upstream's `%s` over our `%s`, as preferred", theirs, ours)}
+	message := fmt.Sprintf("took upstream's `%s` over our `%s`, as preferred", theirs, ours)
+	return t.theirs, ruling{Resolved, "prefer", message}
 }
 
 // trimMarkers carries a trim marker that upstream added or dropped at either end of a line over to ours.
@@ -259,7 +266,8 @@ func trimMarkers(t triple) (string, ruling) {
 	ending, base, theirs := t.ours[len(indent+ours):], strings.TrimSpace(t.base), strings.TrimSpace(t.theirs)
 	for _, markers := range [][2]string{{"{{ ", "{{- "}, {"{{- ", "{{ "}, {" }}", " -}}"}, {" -}}", " }}"}} {
 		old, now := markers[0], markers[1]
-		switch has := func(at func(string, string) bool) bool { return at(base, old) && at(theirs, now) && at(ours, old) }; {
+		has := func(at func(string, string) bool) bool { return at(base, old) && at(theirs, now) && at(ours, old) }
+		switch {
 		case has(strings.HasPrefix):
 			base, ours = now+base[len(old):], now+ours[len(old):]
 		case has(strings.HasSuffix):
@@ -269,5 +277,6 @@ func trimMarkers(t triple) (string, ruling) {
 	if base != theirs {
 		return "", ruling{}
 	}
-	return indent + ours + ending, ruling{Resolved, "trim", "upstream changed only a trim marker, which our line now has too"}
+	const message = "upstream changed only a trim marker, which our line now has too"
+	return indent + ours + ending, ruling{Resolved, "trim", message}
 }

@@ -71,7 +71,7 @@ type Note struct {
 	Rule    string // the rule, or the cause of a conflict
 	Message string
 	Detail  string
-	// Decision would resolve this conflict.
+	// Decision would resolve this conflict. Its Take is [Neither] if none is known to.
 	Decision Decision
 }
 
@@ -98,6 +98,30 @@ type merger struct {
 
 // File merges the changes from base to ours with those from base to theirs.
 func File(base, ours, theirs []byte, opts Options) Result {
+	opts.Outlines = cmp.Or(opts.Outlines, outline.NewVersions(opts.Kind))
+	result := mergeFile(base, ours, theirs, opts)
+	if result.Marked == nil {
+		return result
+	}
+	// A decision is offered only if it works: with it, no conflict may ask for it again.
+	opts.Decisions = slices.Clone(opts.Decisions)
+	for _, n := range result.Notes {
+		if n.Outcome == Conflict {
+			opts.Decisions = append(opts.Decisions, n.Decision)
+		}
+	}
+	for _, left := range mergeFile(base, ours, theirs, opts).Notes {
+		for i, n := range result.Notes {
+			isSame := n.Decision.Take == left.Decision.Take && slices.Equal(n.Decision.Key, left.Decision.Key)
+			if left.Outcome == Conflict && isSame {
+				result.Notes[i].Decision = Decision{}
+			}
+		}
+	}
+	return result
+}
+
+func mergeFile(base, ours, theirs []byte, opts Options) Result {
 	switch {
 	case bytes.Equal(base, ours):
 		return Result{Data: theirs}
@@ -108,7 +132,7 @@ func File(base, ours, theirs []byte, opts Options) Result {
 		return Result{Data: ours, Notes: []Note{note}}
 	}
 	texts, form := normalize(base, ours, theirs)
-	outlines := cmp.Or(opts.Outlines, outline.NewVersions(opts.Kind))
+	outlines := opts.Outlines
 	m := &merger{
 		Options: opts, base: outlines.Of(texts[0]),
 		ours:   version{outlines.Of(texts[1]), outlines.Align(texts[0], texts[1])},

@@ -87,8 +87,9 @@ func (m *merger) destination(e outline.Edit) (at, by int, ok bool) {
 		}
 		offset := found[0] - window.from
 		now := m.theirs.Lines[gone.from+first+offset]
-		taken := slices.ContainsFunc(m.theirs.From[gone.from+offset:gone.to+offset], func(from int) bool { return from >= 0 })
-		if !taken && old.Scopes == now.Scopes && old.Define == now.Define && parentLabel(m.base, old) == parentLabel(m.theirs.File, now) {
+		taken := slices.Max(m.theirs.From[gone.from+offset:gone.to+offset]) >= 0
+		if !taken && old.Scopes == now.Scopes && old.Define == now.Define &&
+			parentLabel(m.base, old) == parentLabel(m.theirs.File, now) {
 			return e.A0 + offset, now.Indent - old.Indent, true
 		}
 	}
@@ -135,8 +136,10 @@ func (m *merger) followVersions() {
 				continue
 			}
 			ours[i] = move.Apply(ours[i])
-			message := fmt.Sprintf("moved %s from %s to %s, as upstream moved the %s that it replaces", m.ours.Dotted(i), move.Old, move.New, m.base.Dotted(e.A0))
-			m.early = append(m.early, earlyNote{Note{Rule: "version", Message: message, Detail: diff.Show(m.ours.Raw[i:i+1], ours[i:i+1])}, Ours, i})
+			message := fmt.Sprintf("moved %s from %s to %s, as upstream moved the %s that it replaces",
+				m.ours.Dotted(i), move.Old, move.New, m.base.Dotted(e.A0))
+			note := Note{Rule: "version", Message: message, Detail: diff.Show(m.ours.Raw[i:i+1], ours[i:i+1])}
+			m.early = append(m.early, earlyNote{note, Ours, i})
 		}
 	}
 	if !slices.Equal(ours, m.ours.Raw) {
@@ -165,5 +168,7 @@ func (m *merger) movedVersion(e outline.Edit) (versions.Move, bool) {
 
 // pinsDigest reports whether our line has a sibling with a digest, which would keep the old image.
 func (m *merger) pinsDigest(l outline.Line) bool {
-	return slices.ContainsFunc(m.ours.Lines, func(near outline.Line) bool { return near.Parent == l.Parent && versions.HasDigest(near.Value) })
+	return slices.ContainsFunc(m.ours.Lines, func(near outline.Line) bool {
+		return near.Parent == l.Parent && versions.HasDigest(near.Value)
+	})
 }

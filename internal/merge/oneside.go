@@ -93,7 +93,8 @@ func otherImage(m *merger, c *chunk) bool {
 	numbers := func(f *outline.File, i int) string {
 		return strings.Join(versions.Parse(f.Lines[i].Scalar()).Numbers, ".")
 	}
-	if !IsUnrelated(ours, theirs) && HigherOf(numbers(m.ours.File, c.ours.from), numbers(m.theirs.File, c.theirs.from)) != Ours {
+	higher := HigherOf(numbers(m.ours.File, c.ours.from), numbers(m.theirs.File, c.theirs.from))
+	if !IsUnrelated(ours, theirs) && higher != Ours {
 		return false
 	}
 	message := "kept our " + m.ours.Dotted(c.ours.from) + ", which belongs to another image than upstream's"

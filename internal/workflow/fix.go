@@ -118,7 +118,9 @@ func (r *run) makeEdits(v *config.Vendor, edits []suggestedEdit, show bool) erro
 func (r *run) makeEdit(s suggestedEdit, show bool) {
 	for _, line := range s.Lines {
 		data, _ := r.Files.ReadFile(s.File) // the edit does not apply to a missing file
-		f := finding.Finding{Check: finding.PatchGap, File: s.File, Line: line.Line, Subject: s.Patch, Detail: line.String()}
+		f := finding.Finding{
+			Check: finding.PatchGap, File: s.File, Line: line.Line, Subject: s.Patch, Detail: line.String(),
+		}
 		switch edited, ok := line.Apply(data); {
 		case ok && show:
 			r.Files.WriteFile(s.File, edited)

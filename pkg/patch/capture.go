@@ -107,7 +107,8 @@ func refresh(s *unidiff.Section, from, to tree.Tree, pending map[string]bool) pa
 	delete(pending, s.New)
 	next.change = change(from, to, old, s.New)
 	reusable := !s.CRLF && strings.HasSuffix(s.Text, "\n")
-	if paths := []string{old, s.New}; reusable && exact([]*unidiff.Section{s}, subset.Of(from, paths), subset.Of(to, paths)) {
+	paths := []string{old, s.New}
+	if reusable && exact([]*unidiff.Section{s}, subset.Of(from, paths), subset.Of(to, paths)) {
 		next.kept = s.Text
 	}
 	return next

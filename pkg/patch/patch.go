@@ -71,7 +71,9 @@ func ParseStrip(name string, data []byte, strip int) (*Patch, error) {
 		return nil, newError(name, err)
 	}
 	style := sections[len(sections)-1].Style
-	return &Patch{name: name, data: slices.Clone(data), sections: sections, trailer: trailer, strip: strip, style: style}, nil
+	return &Patch{
+		name: name, data: slices.Clone(data), sections: sections, trailer: trailer, strip: strip, style: style,
+	}, nil
 }
 
 // Warnings returns the places where lines follow the last hunk of a file that its

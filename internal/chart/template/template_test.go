@@ -8,6 +8,18 @@ import (
 	"text/template/parse"
 )
 
+func TestFromDollar(t *testing.T) {
+	for text, want := range map[string]string{
+		`.Values {{- include ".Values" . | default .Values.a.b }}`:  `.Values {{- include ".Values" $ | default $.Values.a.b }}`,
+		"{{ $.Chart.Name }} {{ .name }} {{ (f $x.Values).Values }}": "{{ $.Chart.Name }} {{ .name }} {{ (f $x.Values).Values }}",
+		"{{ .Release.Name ": "{{ $.Release.Name ",
+	} {
+		if got := FromDollar(text); got != want {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
 func TestActions(t *testing.T) {
 	for text, want := range map[string]string{
 		`a {{ .x }} b {{- .y -}}`:            "1 .x|1 .y",

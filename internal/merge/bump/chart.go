@@ -42,7 +42,8 @@ func (b *Bump) Chart(files tree.Tree) *Chart {
 	c.Defines = sync.OnceValue(func() map[string]string {
 		defines := map[string]string{}
 		for _, name := range files.Paths() {
-			if data := files[name].Data; outline.KindOf(name) == outline.Template && bytes.Contains(data, []byte("define")) {
+			data := files[name].Data
+			if outline.KindOf(name) == outline.Template && bytes.Contains(data, []byte("define")) {
 				for _, d := range b.Scan(data).Defines() {
 					defines[d.Name] = name
 				}

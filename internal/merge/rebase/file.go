@@ -60,7 +60,8 @@ func (r *rebase) mergeFile(name string) {
 	case f.theirs == nil && r.wentWithItsFeature(name, f):
 		detail := diff.Show(diff.Split(f.base.Data), diff.Split(f.ours.Data))
 		r.note(Note{
-			Kind: Gap, Path: f.path, Rule: merge.RemovedRule, Message: merge.RemovedMessage, Fix: fixRemoved, Detail: detail,
+			Kind: Gap, Path: f.path, Rule: merge.RemovedRule, Message: merge.RemovedMessage,
+			Fix: fixRemoved, Detail: detail,
 		})
 	case f.theirs == nil:
 		r.decideOrStop(f, "upstream-deleted-file", "upstream deleted the file that the patch changes", merge.Theirs)
@@ -100,7 +101,8 @@ func (r *rebase) mergeTexts() {
 	for i, f := range r.texts {
 		opts := merge.Options{
 			Kind: outline.KindOf(f.path), Prefer: r.opts.Prefer, Labels: r.labels, Decisions: r.decisions(f.path),
-			Outlines: r.bump.Outlines(f.path), Removed: func(d merge.Deletion) bool { return r.bump.RemovedLines(f.path, d) },
+			Outlines: r.bump.Outlines(f.path),
+			Removed:  func(d merge.Deletion) bool { return r.bump.RemovedLines(f.path, d) },
 		}
 		running.Go(func() { merged[i] = merge.File(f.base.Data, f.ours.Data, f.theirs.Data, opts) })
 	}

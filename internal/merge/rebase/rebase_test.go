@@ -105,6 +105,16 @@ func TestNamesThatOurLinesRead(t *testing.T) {
 			ours: reads("{{ .Values.proxy }};"), notes: gone,
 		},
 		"only the default goes": {base: base, theirs: texts{values: "m: {};"}, ours: reads("{{ .Values.m.port }};")},
+		"upstream's with changes": {
+			base:   texts{values: "m:;  port: 1;k:;  a: 1;", pod: "{{ with .Values.m }};a;b;{{ end }};"},
+			theirs: texts{pod: "{{ with .Values.k }};a;b;{{ end }};"},
+			ours:   texts{pod: "{{ with .Values.m }};a;b;{{ .port }};{{ end }};"}, notes: "gap changed-context pod.yaml:4",
+		},
+		"an optional key in a renamed file": {
+			base:   texts{values: "m: {};", pod: "{{ with .Values.m }};a;b;{{ end }};"},
+			theirs: texts{pod: "gone", added: "{{ with .Values.m }};a;b;{{ end }};"},
+			ours:   texts{pod: "{{ with .Values.m }};a;b;{{ .port }};{{ end }};"}, notes: "resolved renamed new.yaml:0",
+		},
 		"a switch becomes a map": {
 			base:   texts{values: "debug: false;", pod: "{{ .Values.debug }};"},
 			theirs: texts{values: "debug: {on: false};", pod: "{{ .Values.debug.on }};"},
@@ -123,10 +133,10 @@ func TestArgumentsOfDefines(t *testing.T) {
 	ourCall := texts{added: `{{ include "d" . }};`}
 	dict, narrow := chart("{{ .root.Values.name }}", `(dict "root" .)`), chart("{{ .name }}", ".Values")
 	run(t, map[string]example{
-		"our line gets a dict":    {base: base, ours: ourLine, theirs: dict, notes: "gap changed-argument _h.tpl:3"},
-		"our line gets a map":     {base: base, ours: ourLine, theirs: narrow, notes: "gap changed-argument _h.tpl:3"},
-		"our call passes no dict": {base: base, ours: ourCall, theirs: dict, notes: "gap changed-argument new.yaml:1"},
-		"our call passes no map":  {base: base, ours: ourCall, theirs: narrow, notes: "gap changed-argument new.yaml:1"},
+		"our line gets a dict":    {base: base, ours: ourLine, theirs: dict, notes: "gap changed-context _h.tpl:3"},
+		"our line gets a map":     {base: base, ours: ourLine, theirs: narrow, notes: "gap changed-context _h.tpl:3"},
+		"our call passes no dict": {base: base, ours: ourCall, theirs: dict, notes: "gap changed-context new.yaml:1"},
+		"our call passes no map":  {base: base, ours: ourCall, theirs: narrow, notes: "gap changed-context new.yaml:1"},
 		"the same argument":       {base: base, ours: ourCall, theirs: chart("{{ .Values.other }}", ".")},
 		"an optional field": {
 			base: chart("{{ .a }}", `(dict "a" 1)`), ours: texts{added: `{{ include "d" (dict "a" 2) }};`},
@@ -154,11 +164,12 @@ func TestARewrittenNameInOtherSurroundings(t *testing.T) {
 	run(t, map[string]example{
 		"a call in a list": site(oldCall, newCall, `- {{ include "old_ns" $ }};`, "extended rewrite new.yaml:1",
 			`- {{ include "our.ns" $ }};`),
-		"template for include":   site(oldCall, newCall, `- {{ template "old_ns" . }};`, gap, ""),
-		"a call that we keep":    site(oldCall, `ns: x-{{ include "old_ns" . }};`, `- {{ template "old_ns" . }};`, "", ""),
-		"from $":                 site(oldKey, newKey, "y: {{ $.Values.a.tls }};", gap, `y: {{ (include "tls" $) }};`),
-		"under with":             site(oldKey, newKey, "{{ with .Values.a }}{{ .tls }}{{ end }};", gap, ""),
-		"another key under with": site(oldKey, newKey, "{{ with .Values.a }}{{ .port }}{{ end }};", "", ""),
+		"a built-in in a pipeline": site("ns: {{ .Release.Namespace }};", newCall, "- {{ .Release.Namespace | quote }};", gap, ""),
+		"template for include":     site(oldCall, newCall, `- {{ template "old_ns" . }};`, gap, ""),
+		"a call that we keep":      site(oldCall, `ns: x-{{ include "old_ns" . }};`, `- {{ template "old_ns" . }};`, "", ""),
+		"from $":                   site(oldKey, newKey, "y: {{ $.Values.a.tls }};", gap, `y: {{ (include "tls" $) }};`),
+		"under with":               site(oldKey, newKey, "{{ with .Values.a }}{{ .tls }}{{ end }};", gap, ""),
+		"another key under with":   site(oldKey, newKey, "{{ with .Values.a }}{{ .port }}{{ end }};", "", ""),
 		"under range": site("ns: kube-system;", "ns: {{ .Release.Namespace }};", "{{ range .x }};ns: kube-system;{{ end }};",
 			"gap rewrite new.yaml:2", "{{ range .x }};ns: {{ $.Release.Namespace }};{{ end }};"),
 		"no edit with a missing variable": site("{{ $n := 1 }};v: {{ .Values.v }};", "{{ $n := 1 }};v: {{ $n }};",

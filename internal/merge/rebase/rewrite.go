@@ -74,7 +74,9 @@ func (r *rebase) noteRewrites(notes []rewrite.Note) {
 		if !bytes.Equal(data, n.File.Theirs) {
 			at = outlines.Align(n.File.Theirs, data).To[at]
 		}
-		note := Note{Kind: kinds[n.Outcome], Path: name, Line: at + 1, Rule: "rewrite", Message: n.Message, Detail: n.Detail}
+		note := Note{
+			Kind: kinds[n.Outcome], Path: name, Line: at + 1, Rule: "rewrite", Message: n.Message, Detail: n.Detail,
+		}
 		// A gap is none where the rest of the patch changes the line anyway.
 		if at < 0 || note.Kind == Gap && !bytes.Contains(data, []byte(strings.TrimSpace(n.Text))) {
 			continue

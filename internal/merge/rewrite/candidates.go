@@ -53,7 +53,8 @@ func guesses(before, after string) []guess {
 		add(g)
 	}
 	// So is the name of one define for another. The function and the quotes keep it from other text.
-	if head >= 2 && tail >= 1 && a.token(head-1) == `"` && slices.Contains([]string{"include", "template"}, a.token(head-2)) {
+	if head >= 2 && tail >= 1 && a.token(head-1) == `"` &&
+		slices.Contains([]string{"include", "template"}, a.token(head-2)) {
 		add(guess{a.between(head-2, tail-1), b.between(head-2, tail-1)})
 	}
 	for a.inAction(head) {

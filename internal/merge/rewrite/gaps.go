@@ -105,7 +105,7 @@ func suggest(l outline.Line, text string, hits []hit) string {
 }
 
 // missedHabit describes what the new line l shares with lines that the patch always changes. Text is the line as
-// it now stands, and was is the line that it came from. A rewritten line counts only for a call that is left in it.
+// it now stands, and was is the line that it came from. A rewritten line counts only for a name that is left in it.
 func (c *carrier) missedHabit(l, was outline.Line, text string, rewritten bool) string {
 	isDone := func(r *Rule) bool {
 		return strings.Contains(l.Text, r.anchor) && (r.after.MatchString(l.Text) || c.isHelper(r, l))
@@ -116,7 +116,7 @@ func (c *carrier) missedHabit(l, was outline.Line, text string, rewritten bool) 
 	}
 	old, best, most := traits(was), "", 0
 	for _, trait := range slices.Sorted(maps.Keys(now)) {
-		if old[trait] || rewritten && (!isCall(trait) || !strings.Contains(text, trait)) {
+		if old[trait] || rewritten && (!isCommon(trait) || !strings.Contains(text, trait)) {
 			continue
 		}
 		if n := c.habits.count(trait, c.templates); n > most {

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,14 +10,16 @@ import (
 	"github.com/chartkit/chartkit/internal/chart/template"
 )
 
-// traits returns what makes lines alike though no rule matches both: the values that they read,
-// the defines that they call, in quotes, and a key whose value is computed, with its colon.
+var rootPath = regexp.MustCompile(`\.(?:Values|Release|Chart|Capabilities)(?:\.\w+)+`)
+
+// traits returns what makes lines alike though no rule matches both: the values and built-in objects that they
+// read, the defines that they call, in quotes, and a key whose value is computed, with its colon.
 func traits(l outline.Line) map[string]bool {
 	if l.Comment || !strings.Contains(l.Text, "{{") && !strings.Contains(l.Text, ".Values") {
 		return nil
 	}
 	found := map[string]bool{}
-	for _, path := range valuesPath.FindAllString(l.Text, -1) {
+	for _, path := range rootPath.FindAllString(l.Text, -1) {
 		found[path] = true
 	}
 	for _, name := range template.Calls(l.Actions) {
@@ -28,7 +31,11 @@ func traits(l outline.Line) map[string]bool {
 	return found
 }
 
-func isCall(trait string) bool { return strings.HasPrefix(trait, `"`) }
+// isCommon reports whether a trait is a define or a built-in object. So many lines use these that they count only
+// where the patch puts something else in their place.
+func isCommon(trait string) bool {
+	return !strings.HasPrefix(trait, ".Values") && !strings.HasSuffix(trait, ":")
+}
 
 // habits knows the traits of which a patch leaves no line alone.
 type habits struct {
@@ -46,8 +53,7 @@ func newHabits(patched []*source) *habits {
 			kept := strings.Join(t.ours().Raw[e.B0:e.B1], "")
 			for _, l := range t.base().Lines[e.A0:e.A1] {
 				for trait := range traits(l) {
-					// A call counts only where the patch puts something else in its place.
-					if !isCall(trait) || kept != "" && !strings.Contains(kept, trait) {
+					if !isCommon(trait) || kept != "" && !strings.Contains(kept, trait) {
 						h.changed[trait]++
 					}
 				}
@@ -55,8 +61,8 @@ func newHabits(patched []*source) *habits {
 		}
 	}
 	for trait, n := range h.changed {
-		// One line says little about a key, which many objects have.
-		if n < 2 && strings.HasSuffix(trait, ":") {
+		// One line says little about a key or a built-in object.
+		if n < 2 && !strings.HasPrefix(trait, ".Values") && !strings.HasPrefix(trait, `"`) {
 			delete(h.changed, trait)
 		}
 	}
@@ -79,7 +85,8 @@ func (h *habits) count(trait string, templates []*source) int {
 		return slices.ContainsFunc(t.linesWith(trait), func(i int) bool {
 			ours, _ := t.ourLine(i)
 			l := t.base().Lines[i]
-			return (strings.TrimSpace(ours) == l.Text || isCall(trait) && strings.Contains(ours, trait)) && traits(l)[trait]
+			isKept := strings.TrimSpace(ours) == l.Text || isCommon(trait) && strings.Contains(ours, trait)
+			return isKept && traits(l)[trait]
 		})
 	}
 	if h.changed[trait] > 0 && !h.checked[trait] && slices.ContainsFunc(templates, isSparedIn) {

@@ -74,7 +74,8 @@ func newImages(f patched, base, ours *outline.File) (warnings []Warning) {
 	}
 	mirror, _, _ := strings.Cut(moved[0].to.String(), "/")
 	isElsewhere := func(i image) bool { return !strings.HasPrefix(i.String(), mirror+"/") }
-	if slices.ContainsFunc(left, isElsewhere) || slices.ContainsFunc(moved, func(m relocation) bool { return isElsewhere(m.to) }) {
+	if slices.ContainsFunc(left, isElsewhere) ||
+		slices.ContainsFunc(moved, func(m relocation) bool { return isElsewhere(m.to) }) {
 		return nil
 	}
 	for _, i := range images(f.File) {

@@ -1,6 +1,7 @@
 package stale
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,7 +43,7 @@ func Names(b *bump.Bump, old, now tree.Tree) []Warning {
 	n.ourLines = addedLines(b.New.Files, now)
 	running.Wait()
 	n.checkLines()
-	n.checkArguments()
+	n.checkContexts()
 	n.checkReplacedKeys()
 	return n.warnings
 }
@@ -155,23 +156,21 @@ func typeOf(value any) string {
 // use is an expression as it stands in a define, or outside all defines of a file.
 type use struct{ owner, written string }
 
-func useOf(read template.Read) use {
-	if read.Before.Define != "" {
-		return use{read.Before.Define, read.Written.String()}
-	}
-	return use{read.File, read.Written.String()}
+// useOf returns the use that a read is, under the path that its file has now.
+func (n *names) useOf(read template.Read) use {
+	return use{cmp.Or(read.Before.Define, n.Renames()[read.File], read.File), read.Written.String()}
 }
 
-// checkArguments warns where a read now finds nothing, because upstream passes another argument to the define
-// that our line is in, or because a define that our line calls wants another.
-func (n *names) checkArguments() {
+// checkContexts warns where a read now finds nothing, because upstream changed the with, the variable or the
+// argument that our line reads from, or because a define that our line calls wants another argument.
+func (n *names) checkContexts() {
 	excused := sync.OnceValue(func() map[use]bool {
 		uses := map[use]bool{}
 		for _, c := range []*bump.Chart{n.old, n.New} {
 			for _, read := range c.Reads() {
 				// What upstream's own callers leave out, or what it tests before use, is optional.
 				if findsNothing(c, read) || c == n.New && isTested(read) {
-					uses[useOf(read)] = true
+					uses[n.useOf(read)] = true
 				}
 			}
 		}
@@ -179,30 +178,35 @@ func (n *names) checkArguments() {
 	})
 	reported := map[*template.Place]bool{} // by the call
 	for _, read := range n.now.Reads() {
-		if read.Caller == nil || reported[read.Caller] || !findsNothing(n.now, read) {
+		if read.Caller != nil && reported[read.Caller] || !findsNothing(n.now, read) {
 			continue
 		}
 		for place := &read.Place; place != nil; place = place.Caller {
-			at, isOurs := n.ours(*place)
-			if !isOurs || excused()[useOf(read)] {
-				continue
+			if at, isOurs := n.ours(*place); isOurs && !excused()[n.useOf(read)] {
+				message, fix := describeContext(read, place == &read.Place)
+				reported[read.Caller] = true
+				n.warn(at, "changed-context", message, fix)
+				break
 			}
-			message := fmt.Sprintf("the patch calls the define %s, which now reads %s and finds nothing in our argument",
-				read.Before.Define, read.Written)
-			fix := "pass what upstream's own calls pass"
-			if place == &read.Place {
-				message = fmt.Sprintf("the patch reads %s in the define %s, which upstream's call at %s:%d does not pass",
-					read.Written, read.Before.Define, read.Caller.File, read.Caller.Line)
-				fix = "read it from what that call passes, or change the call"
-			}
-			reported[read.Caller] = true
-			n.warn(at, "changed-argument", message, fix)
-			break
 		}
 	}
 }
 
-// findsNothing reports whether a read asks the argument of a define for a field that it does not have.
+// describeContext tells why a read finds nothing. It is in a line of ours, or else in a define that one calls.
+func describeContext(read template.Read, isOurs bool) (message, fix string) {
+	switch {
+	case !isOurs:
+		return fmt.Sprintf("the patch calls the define %s, which now reads %s and finds nothing in our argument",
+			read.Before.Define, read.Written), "pass what upstream's own calls pass"
+	case read.Caller != nil:
+		return fmt.Sprintf("the patch reads %s in the define %s, and finds nothing there when it is called from %s:%d",
+			read.Written, read.Before.Define, read.Caller.File, read.Caller.Line), "change the line or that call"
+	}
+	return fmt.Sprintf("the patch reads %s, which now stands for %s and finds nothing", read.Written, read.Value),
+		"read it from the root, with $"
+}
+
+// findsNothing reports whether a read asks the dot or a variable for a field that it does not have.
 func findsNothing(c *bump.Chart, read template.Read) bool {
 	value := read.Value
 	if value.Kind != template.Dot || len(value.Fields) == 0 {

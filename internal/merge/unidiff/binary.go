@@ -13,6 +13,8 @@ import (
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
+const fixBinary = "make the patch again with git diff --binary"
+
 const (
 	binaryMarker = "GIT binary patch"
 	// maxBinary is Helm's limit for a whole chart; it stops a small patch from filling memory.
@@ -46,7 +48,7 @@ func (p *parser) binary(s *Section, start int) *Error {
 	}
 	files, _, err := gitdiff.Parse(strings.NewReader(strings.ReplaceAll(text+p.since(marker), "\r", "") + "\n"))
 	if err != nil || len(files) != 1 || files[0].BinaryFragment == nil || len(s.hunks) > 0 {
-		return &Error{Line: marker + 1, Cause: "the binary data is damaged", Fix: "make the patch again with git diff --binary"}
+		return &Error{Line: marker + 1, Cause: "the binary data is damaged", Fix: fixBinary}
 	}
 	f := files[0]
 	s.binary = &binary{f.OldOIDPrefix, f.NewOIDPrefix, f.BinaryFragment, f.ReverseBinaryFragment}
@@ -63,7 +65,8 @@ func (b *binary) apply(old *tree.File) ([]byte, error) {
 		return nil, errors.New("the binary file is not the one that the patch was made for")
 	}
 	var out bounded
-	if err := gitdiff.Apply(&out, bytes.NewReader(content(old)), &gitdiff.File{IsBinary: true, BinaryFragment: b.forward}); err != nil {
+	file := &gitdiff.File{IsBinary: true, BinaryFragment: b.forward}
+	if err := gitdiff.Apply(&out, bytes.NewReader(content(old)), file); err != nil {
 		return nil, fmt.Errorf("the binary data does not apply: %w", err)
 	}
 	return out, nil

@@ -88,7 +88,7 @@ func (p *parser) skipText(last *Section) *Error {
 		case strings.HasPrefix(line, "@@ -"):
 			return p.fail("this hunk follows neither a file header nor a complete hunk", recount)
 		case noContent.MatchString(line):
-			return p.fail("the patch names a binary file but lacks its content", "make the patch again with git diff --binary")
+			return p.fail("the patch names a binary file but lacks its content", fixBinary)
 		case afterHunk && strings.TrimSpace(line) != "" && strings.ContainsAny(line[:1], "+- "):
 			last.Surplus = p.fail("the lines from here on are past the end of their hunk, and are not applied",
 				"correct the counts in the @@ line above, or delete those lines")

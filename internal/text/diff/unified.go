@@ -27,7 +27,8 @@ func Unified(a, b []string, headings bool) string {
 				heading = a[searched]
 			}
 		}
-		fmt.Fprintf(&out, "@@ -%s +%s @@%s\n", span(at, last.A1+after), span(first.B0-before, last.B1+after), label(heading))
+		fmt.Fprintf(&out, "@@ -%s +%s @@%s\n",
+			span(at, last.A1+after), span(first.B0-before, last.B1+after), label(heading))
 		for _, e := range edits[:n] {
 			write(&out, ' ', a[at:e.A0])
 			write(&out, '-', a[e.A0:e.A1])
