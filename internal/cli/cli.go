@@ -43,10 +43,7 @@ func Main(version string) int {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}
-	// Kustomize warns of deprecated fields on os.Stderr, at every build and with no file name.
-	stderr := os.Stderr
-	os.Stderr, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // writes to a nil file are dropped too
-	return Run(ctx, os.Args[1:], os.Stdout, stderr, version)
+	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr, version)
 }
 
 // app is one run of the program.
