@@ -161,6 +161,23 @@ func TestAValueIsGone(t *testing.T) {
 			upstream: edits{replace(helpers, `{{ include "sub.owner" . }}`, "nobody")},
 			want:     want(`app/templates/a.yaml:6: a.patch set team of Config app to "payments"`),
 		},
+		"where the tree calls a named template of a sibling": {
+			project: "-- app/charts/lib/Chart.yaml --\n{apiVersion: v2, name: lib, version: 1.0.0}\n" +
+				"-- app/charts/lib/templates/_a.tpl --\n" + `{{ define "lib.name" }}a{{ end }}`,
+			base:  edits{inPod(web, `hostname: {{ include "lib.name" . }}`)},
+			patch: edits{threeReplicas}, upstream: readsScale, want: want("spec.replicas"),
+		},
+		"in a CRD's schema": {
+			base:     edits{add(extra, object("Definition", "a", "openAPIV3Schema:\n  size:\n    maximum: 5\nscope: Cluster"))},
+			patch:    edits{replace(extra, "maximum: 5", "maximum: 9")},
+			upstream: edits{replace(extra, "    maximum: 5\n", "    maximum: 4\n  count:\n    maximum: 5\n")},
+			want:     want(`extra.yaml:8: a.patch set openAPIV3Schema.size.maximum of Definition a to "9"`),
+		},
+		"below a CRD's schema": {
+			base:  edits{add(extra, object("Definition", "a", "openAPIV3Schema:\n  type: object\n\nreplicas: {{ .Values.replicas }}"))},
+			patch: edits{threeReplicas}, upstream: edits{replace(extra, "{{ .Values.replicas }}", "1")},
+			want: want("extra.yaml:9: a.patch set replicas of Definition a"),
+		},
 		"the right patch of two": {
 			other: edits{addsFlag}, patch: edits{threeReplicas}, upstream: readsScale, want: want("b.patch set spec.replicas"),
 		},

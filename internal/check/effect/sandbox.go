@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -50,7 +49,16 @@ func newSandbox(t Tree, scans *scanCache) *sandbox {
 		Tree: t, host: t.Renders[0].Source, scans: scans,
 		without: map[string]*variant{}, defaults: map[*chart.Chart]map[string]any{},
 	}
-	s.withPatches, s.withoutPatches = s.prepare(t.Patched), s.prepare(t.Pristine)
+	s.withPatches, s.withoutPatches = tree.Tree{}, tree.Tree{}
+	for _, name := range slices.Concat(t.Patched.Paths(), minus(t.Pristine.Paths(), t.Patched.Paths())) {
+		pristine, patched := prepareFile(name, t.Pristine[name].Data, t.Patched[name].Data)
+		if _, exists := t.Pristine[name]; exists {
+			s.withoutPatches[path.Join(t.Dir, name)] = tree.File{Data: pristine}
+		}
+		if _, exists := t.Patched[name]; exists {
+			s.withPatches[path.Join(t.Dir, name)] = tree.File{Data: patched}
+		}
+	}
 	s.patchedDefaults = s.findPatchedDefaults()
 	s.hostFiles = s.copyHost()
 	s.templates = newTemplates(scans, s.hostFiles, s.withPatches)
@@ -60,25 +68,40 @@ func newSandbox(t Tree, scans *scanCache) *sandbox {
 	return s
 }
 
-// prepare returns a variant of the tree at its place in the project, without what is slow and shows nothing.
+// prepareFile returns a file as it is rendered in a variant of the tree, and in the patched tree.
+func prepareFile(name string, variant, patched []byte) (inVariant, inPatched []byte) {
+	switch {
+	case name == chart.MetadataFile:
+		return withNameAndVersion(variant, patched), patched
+	case isNotes(name):
+		return nil, nil
+	case isTemplate(name) || isInCRDs(name):
+		return quickToRender(variant, patched)
+	}
+	return variant, patched
+}
+
+// prepare returns the tree with some of its patches, at its place in the project.
 func (s *sandbox) prepare(files tree.Tree) tree.Tree {
 	prepared := make(tree.Tree, len(files))
 	for name, file := range files {
 		inProject := path.Join(s.Dir, name)
-		ready, isReady := s.withPatches[inProject]
 		switch {
-		case isReady && bytes.Equal(file.Data, s.Patched[name].Data):
-			file = ready
-		case name == chart.MetadataFile:
-			file.Data = withNameAndVersion(file.Data, s.Patched[name].Data)
-		case isNotes(name):
-			file.Data = nil
-		case isTemplate(name) || isInCRDs(name):
-			file.Data = withoutKeyGeneration(cutUnpatchedSchemas(file.Data, s.Pristine[name].Data, s.Patched[name].Data))
+		case bytes.Equal(file.Data, s.Patched[name].Data):
+			file = s.withPatches[inProject]
+		case bytes.Equal(file.Data, s.Pristine[name].Data):
+			file = s.withoutPatches[inProject]
+		case name == chart.MetadataFile || isNotes(name) || s.wasMadeQuick(name):
+			file.Data, _ = prepareFile(name, file.Data, s.Patched[name].Data)
 		}
 		prepared[inProject] = file
 	}
 	return prepared
+}
+
+// wasMadeQuick reports whether [quickToRender] has changed a file of the patched tree.
+func (s *sandbox) wasMadeQuick(name string) bool {
+	return !bytes.Equal(s.withPatches[path.Join(s.Dir, name)].Data, s.Patched[name].Data)
 }
 
 // withNameAndVersion gives a Chart.yaml the name and version of another. A patch that renames
@@ -112,36 +135,59 @@ func (s *sandbox) defines(name string, file tree.File) []template.Define {
 	return s.scans.scan(file.Data).Defines()
 }
 
-// copyHost returns the files of the other charts. They keep their values and named templates. They keep their
-// objects only if they call one of the tree's named templates, or lie above it and its defaults are patched.
+// copyHost returns the files of the other charts, without those that the patches cannot reach and the tree
+// does not need. A chart keeps its objects only if it calls one of the tree's named templates, or lies above
+// the tree and its defaults are patched.
 func (s *sandbox) copyHost() tree.Tree {
 	pristine, patched := s.definedIn(s.withoutPatches), s.definedIn(s.withPatches)
-	onlyPatched := minus(patched, pristine)
-	calls := func(file tree.File, defines []string) bool {
-		return slices.ContainsFunc(defines, func(name string) bool { return bytes.Contains(file.Data, []byte(`"`+name+`"`)) })
+	onlyPatched, isChart := minus(patched, pristine), len(s.Patched[chart.MetadataFile].Data) > 0
+	charts := s.host.All()
+	own, keepsObjects, needsSiblings := map[*chart.Chart]tree.Tree{}, map[*chart.Chart]bool{}, false
+	for _, c := range charts {
+		own[c] = c.OwnFiles()
+		maps.DeleteFunc(own[c], func(name string, _ tree.File) bool { return s.isOfTree(c, name) })
+		isAbove := c.Dir != s.Dir && config.Within(s.Dir, c.Dir)
+		keepsObjects[c] = config.Within(c.Dir, s.Dir) || isAbove && (len(s.patchedDefaults) > 0 || !isChart) ||
+			mentionsAny(own[c], pristine)
+		imports := slices.ContainsFunc(c.Dependencies, func(d chart.Dependency) bool { return len(d.Imports) > 0 })
+		needsSiblings = needsSiblings || !config.Within(c.Dir, s.Dir) && (keepsObjects[c] || imports)
 	}
-	isChart := len(s.Patched[chart.MetadataFile].Data) > 0
+	for _, c := range charts {
+		isSibling := !config.Within(c.Dir, s.Dir) && !config.Within(s.Dir, c.Dir)
+		defines := s.definedIn(own[c])
+		needsSiblings = needsSiblings || isSibling && (mentionsAny(s.withPatches, defines) || c.Library)
+	}
 	files := tree.Tree{}
-	for _, c := range s.host.All() {
-		own := c.OwnFiles()
-		maps.DeleteFunc(own, func(name string, _ tree.File) bool { return s.isOfTree(c, name) })
-		keepsObjects := config.Within(c.Dir, s.Dir) ||
-			config.Within(s.Dir, c.Dir) && (len(s.patchedDefaults) > 0 || !isChart)
-		for name, file := range own {
-			keepsObjects = keepsObjects || isTemplate(name) && calls(file, pristine)
-		}
-		for name, file := range own {
-			// A template that calls what only a patch defines would fail in the pristine variant.
-			isDropped := isTemplate(name) && (!keepsObjects || calls(file, onlyPatched)) && len(s.defines(name, file)) == 0
-			if isInCRDs(name) || isNotes(name) || isDropped {
+	for _, c := range charts {
+		isNeeded := needsSiblings || config.Within(c.Dir, s.Dir) || config.Within(s.Dir, c.Dir)
+		for name, file := range own[c] {
+			switch {
+			case !isNeeded && (isTemplate(name) || name == chart.ValuesFile), isInCRDs(name), isNotes(name):
 				file.Data = nil
-			} else if isTemplate(name) {
-				file.Data = withoutKeyGeneration(cutUnpatchedSchemas(file.Data, nil, nil))
+			case !isTemplate(name):
+			// A template that calls what only a patch defines would fail in the pristine variant.
+			case len(s.defines(name, file)) == 0 && (!keepsObjects[c] || mentionsAny(tree.Tree{name: file}, onlyPatched)):
+				file.Data = nil
+			default:
+				_, file.Data = quickToRender(nil, file.Data)
 			}
 			files[path.Join(unpackedDir(c), name)] = file
 		}
 	}
 	return files
+}
+
+// mentionsAny reports whether a template among the files has one of the names in quotes, as a call of it does.
+func mentionsAny(files tree.Tree, defines []string) bool {
+	for _, define := range defines {
+		quoted := []byte(`"` + define + `"`)
+		for name, file := range files {
+			if isTemplate(name) && bytes.Contains(file.Data, quoted) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s *sandbox) definedIn(files tree.Tree) (names []string) {
@@ -163,56 +209,6 @@ func (s *sandbox) isOfTree(c *chart.Chart, name string) bool {
 // unpackedDir is the folder that a chart is laid out in, so that no archive is unpacked again for each variant.
 func unpackedDir(c *chart.Chart) string {
 	return path.Clean(strings.ReplaceAll(c.Dir+"/", ".tgz/", "/"))
-}
-
-// kindLine gives an empty kind where an action writes it.
-var kindLine = regexp.MustCompile(`^kind: *["']?(\w*)`)
-
-// kindsIn returns the kinds of the objects in the text of a template.
-func kindsIn(text string) (kinds []string) {
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "kind:") {
-			kinds = append(kinds, kindLine.FindStringSubmatch(line)[1])
-		}
-	}
-	return kinds
-}
-
-// mayHoldImage is a quick test of a template or an object.
-func mayHoldImage(text string) bool {
-	return slices.ContainsFunc([]string{"image", "Image", "IMAGE", "ontainers", "template:"},
-		func(word string) bool { return strings.Contains(text, word) })
-}
-
-// skipUnreachedTemplates leaves out the templates that cannot show a loss or a gap: they are the same in all
-// four variants, reach no patched line or default, hold no image, and give no kind that is added or deleted.
-func (b *bump) skipUnreachedTemplates() {
-	reached := map[string]bool{}
-	for _, s := range []*sandbox{b.before, b.after} {
-		for _, name := range tree.Changed(s.Pristine, s.Patched) {
-			isKnown := slices.Contains([]string{chart.ValuesFile, chart.MetadataFile, "README.md"}, name)
-			if !isTemplate(name) && !isInCRDs(name) && !isKnown {
-				return // any template may read that file
-			}
-		}
-		for _, r := range s.patchedRoutes {
-			reached[r.template] = true
-		}
-	}
-	_, upstreamAdded := changedLines(b.before.withPatches, b.after.withPatches)
-	needed := slices.Concat([]string{""}, b.authors.patchedKinds, kindsIn(strings.Join(upstreamAdded, "\n")))
-	skipped := map[string]bool{}
-	for name, file := range b.after.withPatches {
-		differs := func(files tree.Tree) bool { return !bytes.Equal(files[name].Data, file.Data) }
-		others := []tree.Tree{b.after.withoutPatches, b.before.withPatches, b.before.withoutPatches}
-		if !isTemplate(name) && !isInCRDs(name) || reached[name] || slices.ContainsFunc(others, differs) {
-			continue
-		}
-		kinds := kindsIn(string(file.Data))
-		skipped[name] = len(kinds) > 0 && len(intersect(kinds, needed)) == 0 &&
-			!mayHoldImage(string(file.Data)) && len(b.after.defines(name, file)) == 0
-	}
-	b.before.skipped, b.after.skipped = skipped, skipped
 }
 
 // variant is the host with one variant of the tree in it.

@@ -23,6 +23,20 @@ var keyGenerators = map[string]string{
 	"genPrivateKey": fixedKey, "bcrypt": fixedKey, "htpasswd": fixedKey,
 }
 
+// quickToRender returns a template or a CRD with and without the patches, either of which may be nil.
+func quickToRender(pristine, patched []byte) (quickPristine, quickPatched []byte) {
+	quickPatched, schemas := withoutSchemas(patched)
+	if bytes.Equal(pristine, patched) {
+		quickPatched = withoutKeyGeneration(quickPatched)
+		return quickPatched, quickPatched
+	}
+	quickPristine, upstreams := withoutSchemas(pristine)
+	if pristine != nil && patched != nil && !slices.EqualFunc(schemas, upstreams, bytes.Equal) {
+		quickPristine, quickPatched = pristine, patched
+	}
+	return withoutKeyGeneration(quickPristine), withoutKeyGeneration(quickPatched)
+}
+
 func withoutKeyGeneration(text []byte) []byte {
 	for name := range keyGenerators {
 		if bytes.Contains(text, []byte(name)) {
@@ -34,65 +48,49 @@ func withoutKeyGeneration(text []byte) []byte {
 
 const schemaKey = "openAPIV3Schema:"
 
-// cutUnpatchedSchemas empties the CRD schemas in a variant of a file, unless the patches change one.
-// They are most of the bytes of an operator's chart.
-func cutUnpatchedSchemas(variant, pristine, patched []byte) []byte {
-	if !bytes.Contains(variant, []byte(schemaKey)) {
-		return variant
+// withoutSchemas empties the CRD schemas in a file, which are most of the bytes of an operator's chart.
+// It also returns them. Blank lines keep the line numbers of what follows.
+func withoutSchemas(text []byte) (rest []byte, schemas [][]byte) {
+	for {
+		at := bytes.Index(text, []byte(schemaKey))
+		if at < 0 && rest == nil {
+			return text, nil
+		} else if at < 0 {
+			return append(rest, text...), schemas
+		}
+		start := at + len(schemaKey)
+		schema := schemaBelow(text[start:], at-(bytes.LastIndexByte(text[:at], '\n')+1))
+		rest = append(append(rest, text[:start]...), bytes.Repeat([]byte("\n"), bytes.Count(schema, []byte("\n")))...)
+		schemas, text = append(schemas, schema), text[start+len(schema):]
 	}
-	isPatched := pristine != nil && patched != nil && !bytes.Equal(pristine, patched)
-	if isPatched && !slices.EqualFunc(schemas(pristine), schemas(patched), bytes.Equal) {
-		return variant
-	}
-	var cut []byte
-	for _, schema := range schemas(variant) {
-		before, after, _ := bytes.Cut(variant, schema)
-		// Blank lines keep the line numbers of what follows.
-		cut, variant = slices.Concat(cut, before, bytes.Repeat([]byte("\n"), bytes.Count(schema, []byte("\n")))), after
-	}
-	return append(cut, variant...)
 }
 
-// schemas returns the lines below each schema key, where they hold no template action.
-func schemas(text []byte) (found [][]byte) {
-	start, keyIndent, offset := -1, 0, 0
-	finish := func() {
-		if start >= 0 {
-			// An action may close a block after the last line of the schema.
-			schema := text[start:offset]
-			if action := bytes.Index(schema, []byte("{{")); action >= 0 {
-				lineStart := bytes.LastIndexByte(schema[:action], '\n') + 1
-				if hasPlainLine(schema[lineStart:]) {
-					lineStart = 0
-				}
-				schema = schema[:lineStart]
-			}
-			if len(schema) > 0 {
-				found = append(found, schema)
-			}
-		}
-		start = -1
-	}
+// schemaBelow takes the text after a schema's key, and returns the lines that are indented further than the key.
+// It returns nil if a template action lies among them.
+func schemaBelow(text []byte, keyIndent int) []byte {
+	end, isFirst := 0, true
 	for line := range bytes.Lines(text) {
-		content := bytes.TrimLeft(line, " ")
-		indent := len(line) - len(content)
-		if start >= 0 && indent <= keyIndent && isPlainLine(content) {
-			finish()
+		if isFirst && len(bytes.TrimSpace(line)) > 0 {
+			return nil
 		}
-		if offset += len(line); start < 0 && string(bytes.TrimSpace(content)) == schemaKey {
-			start, keyIndent = offset, indent
+		if len(bytes.TrimLeft(line[:min(len(line), keyIndent+1)], " ")) > 0 && isPlainLine(line) {
+			break
+		}
+		end, isFirst = end+len(line), false
+	}
+	schema := text[:end]
+	if action := bytes.Index(schema, []byte("{{")); action >= 0 {
+		// An action may close a block after the last line of the schema.
+		end = bytes.LastIndexByte(schema[:action], '\n') + 1
+		if slices.ContainsFunc(slices.Collect(bytes.Lines(schema[end:])), isPlainLine) {
+			return nil
 		}
 	}
-	finish()
-	return found
+	return schema[:end]
 }
 
 // isPlainLine reports whether a line is YAML, rather than blank, a comment or a template action.
 func isPlainLine(line []byte) bool {
 	line = bytes.TrimSpace(line)
 	return len(line) > 0 && line[0] != '#' && !bytes.HasPrefix(line, []byte("{{"))
-}
-
-func hasPlainLine(text []byte) bool {
-	return slices.ContainsFunc(slices.Collect(bytes.Lines(text)), isPlainLine)
 }

@@ -124,11 +124,11 @@ func (c *Change) unreadGlobal(s setting, owner *scope) (found []finding.Finding)
 	usesIt := func(sub *scope) bool { return sub.reads().Uses(own) }
 	for _, now := range owner.all() {
 		old := c.before.top.at(now.keys)
-		if old == nil || !c.changed[now] || len(own) == 1 || now == c.after.top && s.layer == c.after.values() {
+		if old == nil || !c.changed[now] || len(own) == 1 || s.layer == now.defaults() ||
+			slices.ContainsFunc(now.all(), usesIt) {
 			continue
 		}
-		read, _ := old.reads().Keys(own[:len(own)-1])
-		if slices.Contains(read, s.name) && !slices.ContainsFunc(now.all(), usesIt) {
+		if read, _ := old.reads().Keys(own[:len(own)-1]); slices.Contains(read, s.name) {
 			found = append(found, s.finding(
 				fmt.Sprintf("no longer reaches %s %s: none of its templates reads it", now.Name, now.Version),
 				fmt.Sprintf("also set the key that %s reads in its place", now.Name)))
