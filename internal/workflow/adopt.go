@@ -48,6 +48,11 @@ func newAdoption(r *run, opts AdoptOptions) *adoption {
 
 // completePlan plans what follows from the new entries, and proves that the charts render as they did.
 func (a *adoption) completePlan(ctx context.Context) error {
+	for _, name := range a.newEntries {
+		if err := a.refreshForks(ctx, a.Config.Entry(name).Path); err != nil {
+			return err
+		}
+	}
 	a.WriteLock()
 	a.keepBytesExact()
 	a.keepOutOfPackages()

@@ -214,8 +214,9 @@ func TestDeletingAPatch(t *testing.T) {
 			}
 			s.wantValues(c.want...)
 			s.wantClean()
-			if len(s.files(".chartkit/saved")) != 1 {
-				s.Fatal("the deleted lines were not saved")
+			saved := s.files(".chartkit/saved")
+			if len(saved) != 1 || strings.Contains(string(saved[saved.Paths()[0]].Data), "a: 2") {
+				s.Fatalf("not just the deleted lines were saved: %v", saved)
 			}
 		})
 	}

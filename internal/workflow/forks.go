@@ -14,18 +14,46 @@ import (
 	"github.com/chartkit/chartkit/internal/vendored"
 )
 
-// addRelatedForks adds to p, at their present versions, the entries around its targets whose lock still counts
-// files in a target's folder as their own.
+// outdatedForks returns the entries around a folder whose lock is from before a nested entry came or went.
+func (r *run) outdatedForks(dir string) (forks []*config.Vendor) {
+	for v := r.Config.TreeAround(path.Dir(dir)); v != nil; v = r.Config.TreeAround(path.Dir(v.Path)) {
+		if vendored.OwnFilesChanged(r.Project, v) {
+			forks = append(forks, v)
+		}
+	}
+	return forks
+}
+
+// addRelatedForks adds to p, at their present versions, the outdated forks around its targets.
 func (r *run) addRelatedForks(p *plan) {
 	for _, t := range p.Targets {
-		v := r.Config.Entry(t.Name) // prepareMove reports a missing one
-		for v != nil {
-			v = r.Config.TreeAround(path.Dir(v.Path))
-			if v != nil && p.target(v.Name) == nil && vendored.OwnFilesChanged(r.Project, v) {
-				p.Targets = append(p.Targets, &target{Name: v.Name, Version: v.Version})
+		v := r.Config.Entry(t.Name)
+		if v == nil {
+			continue // prepareMove reports it
+		}
+		for _, fork := range r.outdatedForks(v.Path) {
+			if p.target(fork.Name) == nil {
+				p.Targets = append(p.Targets, &target{Name: fork.Name, Version: fork.Version})
 			}
 		}
 	}
+}
+
+// refreshForks vendors the entries around a folder again, where a nested entry has come or gone there.
+func (r *run) refreshForks(ctx context.Context, dir string) error {
+	for _, v := range r.outdatedForks(dir) {
+		m, err := r.prepareMove(ctx, &plan{}, &target{Name: v.Name, Version: v.Version})
+		if err == nil && m.rebase != nil {
+			err = m.rebase.RevendorFirst()
+		}
+		if err == nil {
+			err = r.write([]*move{m})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // moveSubchartsAlong adds moves for the vendored subcharts of each fork whose new version wants other ones.

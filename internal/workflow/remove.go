@@ -51,6 +51,9 @@ func Remove(ctx context.Context, env project.Env, name string, force bool) (*rep
 			r.forgetAttributes(v.Patches)
 		}
 		r.forgetAttributes(v.Path)
+		if err := r.refreshForks(ctx, v.Path); err != nil {
+			return err
+		}
 		r.WriteLock()
 		if err := r.regenerate(force); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -34,7 +35,9 @@ func (t Tree) read(fsys fs.FS, dir, prefix string) error {
 		}
 		name := path.Join(dir, entry.Name())
 		info, err := fs.Stat(fsys, name)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) && entry.Type()&fs.ModeSymlink != 0 {
+			return fmt.Errorf("%s is a symbolic link to a file that is not there; remove it", name)
+		} else if err != nil {
 			return err
 		}
 		switch {
