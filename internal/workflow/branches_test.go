@@ -89,7 +89,8 @@ func TestAfterGit(t *testing.T) {
 			s.write(values, keys("a: both", "e: later", "h: 2"))
 			s.resume()
 			s.wantValues("a: both", "e: later", "h: 2")
-			if ours := s.read("patches/sub/ours.patch"); !strings.Contains(ours, "+a: both") || strings.Contains(ours, "later") {
+			ours := s.read("patches/sub/ours.patch")
+			if !strings.Contains(ours, "+a: both") || strings.Contains(ours, "later") {
 				s.Fatal(ours)
 			}
 		},

@@ -157,7 +157,8 @@ func (r *run) writeCapture(ctx context.Context, m *move, uncaptured []string) er
 	r.WriteLock()
 	r.found(e.Review(m.next)...)
 	if len(uncaptured) > 0 {
-		r.report.Next = append(r.report.Next, fmt.Sprintf("capture the edits of %s that are left; `chartkit diff %s` shows them",
+		r.report.Next = append(r.report.Next, fmt.Sprintf(
+			"capture the edits that are left in %s; `chartkit diff %s` shows them",
 			report.Count(len(uncaptured), "file"), e.Name))
 	}
 	// The schema and docs of a parent, or of a fork, may show the chart's version and values.
@@ -242,7 +243,8 @@ func (r *run) base(ctx context.Context, name string) (*vendored.Entry, *vendored
 // patchName returns the file of a topic: an existing patch, or else TOPIC.patch.
 func patchName(e *vendored.Entry, name string) (string, error) {
 	names := e.PatchNames()
-	if i := slices.IndexFunc(names, func(known string) bool { return known == name || vendored.Topic(known) == name }); i >= 0 {
+	isNamed := func(known string) bool { return known == name || vendored.Topic(known) == name }
+	if i := slices.IndexFunc(names, isNamed); i >= 0 {
 		return names[i], nil
 	}
 	if name == "" {

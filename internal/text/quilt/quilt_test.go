@@ -14,7 +14,8 @@ func folder(series string) tree.Tree {
 
 func TestOrderReadsEveryLineEnding(t *testing.T) {
 	for _, newline := range []string{"\n", "\r\n", "\r"} {
-		patches, problems := quilt.Order(folder(strings.ReplaceAll("# first\nb.patch -p0\n#c.patch\na.patch\n", "\n", newline)))
+		series := strings.ReplaceAll("# first\nb.patch -p0\n#c.patch\na.patch\n", "\n", newline)
+		patches, problems := quilt.Order(folder(series))
 		if len(problems) > 0 || len(patches) != 2 || patches[0] != (quilt.Patch{Name: "b.patch"}) {
 			t.Errorf("%q: got %v, %v", newline, patches, problems)
 		}
