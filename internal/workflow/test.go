@@ -232,10 +232,14 @@ func chartToInstall(r *render.Result) cluster.Chart {
 func (t *clusterTest) cleanUp(ctx context.Context, release *cluster.Release, r *render.Result) {
 	if t.Keep && ctx.Err() == nil && release.Exists() {
 		t.report.Say("kept the release %s in the namespace %s", release.Name, release.Namespace)
+		arguments := release.Name
+		if t.NoWait {
+			arguments += " --no-hooks" // they may never end
+		}
 		t.report.Next = append(t.report.Next, fmt.Sprintf(
 			"helm uninstall %[1]s -n %[2]s --kubeconfig %[3]s --kube-context %[4]s; "+
-				"kubectl delete namespace %[2]s --kubeconfig %[3]s --context %[4]s",
-			release.Name, release.Namespace, finding.ShellWord(t.Kubeconfig), finding.ShellWord(t.cluster.Context)))
+				"kubectl delete namespace %[2]s --wait=false --kubeconfig %[3]s --context %[4]s",
+			arguments, release.Namespace, finding.ShellWord(t.Kubeconfig), finding.ShellWord(t.cluster.Context)))
 		return
 	}
 	if release.Exists() {
