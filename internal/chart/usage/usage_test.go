@@ -58,7 +58,10 @@ func TestReads(t *testing.T) {
 		{`{{ range list "a" "b" }}{{ (get $.Values .).on }}{{ end }}`, "a.on b.on !c.on !a.off"},
 		{`{{ dig "a" "b" .Values.c .Values.AsMap }}`, "a.b c !a.c"},
 		{`{{ hasKey .Values.a "b" }}`, "a.b !a.c"},
-		{`{{ (.Values.a | default .Values.b).x }}{{ (ternary .Values.c .Values.d .Values.e).x }}`, "a.x b.x c.x d.x e !a.y !d.y"},
+		{
+			`{{ (.Values.a | default .Values.b).x }}{{ (ternary .Values.c .Values.d .Values.e).x }}`,
+			"a.x b.x c.x d.x e !a.y !d.y",
+		},
 		{`{{ (required "m" .Values.a).x }}`, "a.x !a.y"},
 		{`{{ $m := mergeOverwrite (deepCopy .Values.a) .Values.b }}{{ $m.x }}`, "a.x b.x !a.y !b.y"},
 		{`{{ $m := dict }}{{ $_ := merge $m .Values.a }}{{ .Values.a.x }}{{ toYaml $m }}`, "a.y"},
@@ -67,13 +70,27 @@ func TestReads(t *testing.T) {
 		{`{{ pick .Values.a "x" | toYaml }}{{ .Values.b.x }}{{ omit .Values.b "x" | toYaml }}`, "a.x !a.y b.y"},
 		{`{{ .Values.a.x }}{{ someNewFunction .Values.a }}`, "a.y !z"},
 		{`{{ define "h" }}{{ .Values.a }}{{ end }}{{ include "h" . }}`, "a !z"},
-		{`{{ define "h" }}{{ .tag }}{{ end }}{{ template "h" .Values.a }}{{ include "h" .Values.b }}`, "a.tag b.tag !a.z !tag"},
-		{`{{ define "h" }}{{ .ctx.Values.a }}{{ .part.x }}{{ end }}{{ include "h" (dict "ctx" $ "part" .Values.b) }}`, "a b.x !b.y !z"},
+		{
+			`{{ define "h" }}{{ .tag }}{{ end }}{{ template "h" .Values.a }}{{ include "h" .Values.b }}`,
+			"a.tag b.tag !a.z !tag",
+		},
+		{
+			`{{ define "h" }}{{ .ctx.Values.a }}{{ .part.x }}{{ end }}{{ include "h" (dict "ctx" $ "part" .Values.b) }}`,
+			"a b.x !b.y !z",
+		},
 		{`{{ define "h" }}{{ (first .).Values.a }}{{ index . 1 }}{{ end }}{{ include "h" (list $ .Values.b) }}`, "a b.y !z"},
 		{`{{ define "h" }}{{ (first (rest .)).x }}{{ end }}{{ include "h" (list 1 .Values.b) }}`, "b.x !b.y"},
-		{`{{ define "h" }}{{ .Values.a }}{{ .extra.x }}{{ end }}{{ include "h" (merge (dict "extra" .Values.b) .) }}`, "a b.x !z"},
-		{`{{ define "p.a" }}{{ .x }}{{ end }}{{ define "q" }}{{ .y }}{{ end }}{{ include (printf "p.%s" .Values.k) .Values.m }}`, "m.x !m.y"},
-		{`{{ define "h" }}{{ .name }}{{ include "h" .next }}{{ end }}{{ include "h" .Values.a }}`, "a.next.next.next.next.next.name !a.z"},
+		{
+			`{{ define "h" }}{{ .Values.a }}{{ .extra.x }}{{ end }}{{ include "h" (merge (dict "extra" .Values.b) .) }}`,
+			"a b.x !z",
+		},
+		{
+			`{{ define "p.a" }}{{ .x }}{{ end }}{{ define "q" }}{{ .y }}{{ end }}{{ include (printf "p.%s" .Values.k) .Values.m }}`, "m.x !m.y",
+		},
+		{
+			`{{ define "h" }}{{ .name }}{{ include "h" .next }}{{ end }}{{ include "h" .Values.a }}`,
+			"a.next.next.next.next.next.name !a.z",
+		},
 		{`{{ .Values.a.x }}{{ include "elsewhere" .Values.a }}`, "a.y !z"},
 		{`{{ .Values.a }}{{ include "elsewhere" . }}`, "z"},
 		{`{{ .Values.a }}{{ toYaml . }}`, "z"},
@@ -120,8 +137,10 @@ func TestHelpersOfOtherCharts(t *testing.T) {
 }
 
 func TestKeys(t *testing.T) {
-	u := usage.Of(chartOf(t, "templates/x.yaml", `{{ .Values.a.y }}{{ .Values.a.x }}{{ index .Values.b .Values.a.x }}{{ toYaml .Values.c }}`))
-	for path, want := range map[string]string{"a": "[x y] false", "b": "[] true", "c": "[] true", "c.d": "[] true", "z": "[] false"} {
+	u := usage.Of(chartOf(t, "templates/x.yaml",
+		`{{ .Values.a.y }}{{ .Values.a.x }}{{ index .Values.b .Values.a.x }}{{ toYaml .Values.c }}`))
+	for path, want := range map[string]string{"a": "[x y] false", "b": "[] true", "c": "[] true", "c.d": "[] true",
+		"z": "[] false"} {
 		if got := fmt.Sprint(u.Keys(strings.Split(path, "."))); got != want {
 			t.Errorf("Keys(%s) = %s, want %s", path, got, want)
 		}

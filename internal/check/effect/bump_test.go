@@ -1,10 +1,10 @@
 package effect_test
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -121,8 +121,9 @@ func (all edits) apply(t testing.TB, files tree.Tree) tree.Tree {
 func vendored(t testing.TB, project string, upstream tree.Tree, patches ...edits) effect.Tree {
 	v := effect.Tree{Name: "sub", Dir: subDir, Pristine: upstream, Patched: upstream}
 	for i, p := range patches {
+		name := strconv.FormatInt(int64(10+i), 36) + ".patch"
 		if next := p.apply(t, v.Patched); len(p) > 0 {
-			v.Series, v.Patched = append(v.Series, patch.Diff(string(rune('a'+i))+".patch", v.Patched, next)), next
+			v.Series, v.Patched = append(v.Series, patch.Diff(name, v.Patched, next)), next
 		}
 	}
 	files, cfg := rendertest.Project(t, project)
@@ -171,10 +172,13 @@ func (b bump) findings(t *testing.T) []finding.Finding {
 	if b.other != nil {
 		before, after = append([]edits{b.other}, before...), append([]edits{b.other}, after...)
 	}
-	found := effect.Compare(t.Context(), vendored(t, b.project, old, before...), vendored(t, b.project, next, after...), nil)
-	all := slices.Concat(found.Ineffective, found.Gaps)
-	for i := range all {
-		all[i].Check = cmp.Or(map[bool]string{true: "ineffective"}[i < len(found.Ineffective)], "gap")
+	found := effect.Compare(t.Context(), vendored(t, b.project, old, before...), vendored(t, b.project, next, after...),
+		nil)
+	for i := range found.Ineffective {
+		found.Ineffective[i].Check = "ineffective"
 	}
-	return all
+	for i := range found.Gaps {
+		found.Gaps[i].Check = "gap"
+	}
+	return append(found.Ineffective, found.Gaps...)
 }

@@ -3,6 +3,7 @@ package effect
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/chartkit/chartkit/internal/render/rbac"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/pkg/patch"
+	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 // The states of a patch, from the least to the most that is known to depend on it. The words are a public contract.
@@ -71,14 +73,51 @@ func describe(ctx context.Context, t Tree) []report.PatchEffect {
 	return effects
 }
 
-func (s *sandbox) describePatch(ctx context.Context, i int, trials []*trial) report.PatchEffect {
-	with, without := s.patched(), s.variantWithout(i)
-	if without == nil { // later patches edit its lines, so it is judged before they apply
-		before, _ := s.Series[:i].Apply(s.Pristine)
-		after, _ := s.Series[:i+1].Apply(s.Pristine)
-		with, without = s.newVariant(s.prepare(after)), s.newVariant(s.prepare(before))
+// variantsAround returns the tree with and without the patch at index i, and with only the templates that it reaches.
+func (s *sandbox) variantsAround(i int) (with, without *variant) {
+	p, after := s.Series[i], s.Patched
+	before, err := p.Undo(after)
+	if err != nil { // later patches edit its lines, so it is looked at before they apply
+		before, _ = s.Series[:i].Apply(s.Pristine)
+		after, _ = p.Apply(before)
 	}
-	e := report.PatchEffect{State: stateNone, Note: "changes no object, even with the conditions around its lines on"}
+	if s.reachesOtherFiles(p) {
+		if with = s.patched(); err != nil {
+			with = s.newVariant(s.prepare(after))
+		}
+		return with, s.newVariant(s.prepare(before))
+	}
+	before, after = s.onlyTemplates(before, p.Paths()), s.onlyTemplates(after, p.Paths())
+	return s.newVariant(s.prepare(after)), s.newVariant(s.prepare(before))
+}
+
+// onlyTemplates leaves out the other objects of a tree. It keeps those that a template includes by their path.
+func (s *sandbox) onlyTemplates(files tree.Tree, names []string) tree.Tree {
+	kept := tree.Tree{}
+	var keep func(name string)
+	keep = func(name string) {
+		kept[name] = files[name]
+		text := string(files[name].Data)
+		if !isTemplate(name) || !strings.Contains(text, ".Template.") && !strings.Contains(text, "/templates/") {
+			return
+		}
+		for other := range files {
+			if _, isKept := kept[other]; !isKept && strings.Contains(text, path.Base(other)) {
+				keep(other)
+			}
+		}
+	}
+	for name, file := range files {
+		if slices.Contains(names, name) || !isTemplate(name) && !isInCRDs(name) || len(s.defines(name, file)) > 0 {
+			keep(name)
+		}
+	}
+	return kept
+}
+
+func (s *sandbox) describePatch(ctx context.Context, i int, trials []*trial) report.PatchEffect {
+	with, without := s.variantsAround(i)
+	e := report.PatchEffect{State: stateNone, Note: "changes no object in any profile, or with trial values"}
 	if !canReachObjects(s.Series[i]) {
 		e.Note = "changes no object; it edits no template and no values"
 	}

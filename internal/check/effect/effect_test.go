@@ -33,10 +33,16 @@ func TestAValueIsGone(t *testing.T) {
 			want: want(`ineffective app/charts/sub/templates/web.yaml:6: a.patch set spec.replicas of Deployment web to "3", ` +
 				`and it is now "1"; …chartkit capture sub --patch a`),
 		},
+		"a default that is no longer read, though the value is the same": {
+			patch: edits{threeReplicas}, upstream: edits{add(values, "scale: 3\n"), readsScale[1]},
+			want: want("values.yaml:4: a.patch sets the default of replicas, which no template reads any more"),
+		},
 		"a default that moves under global": {
-			patch:    edits{threeReplicas},
-			upstream: edits{add(values, "global: {replicas: '1'}\n"), replace(web, ".Values.replicas", ".Values.global.replicas")},
-			want:     want("spec.replicas"),
+			patch: edits{threeReplicas},
+			upstream: edits{
+				add(values, "global: {replicas: '1'}\n"), replace(web, ".Values.replicas", ".Values.global.replicas"),
+			},
+			want: want("spec.replicas"),
 		},
 		"a default that another key now overrides": {
 			patch: edits{threeReplicas},
@@ -47,21 +53,27 @@ func TestAValueIsGone(t *testing.T) {
 			want: want(`spec.replicas…"3", and it is now "2"`),
 		},
 		"a default that a new switch turns off": {
-			base:     edits{add(values, "priority: \"\"\n"), inPod(web, "priorityClassName: {{ .Values.priority }}")},
-			patch:    edits{replace(values, `priority: ""`, "priority: critical")},
-			upstream: edits{replace(web, "{{ .Values.priority }}", "{{ if .Values.usePriority }}{{ .Values.priority }}{{ end }}")},
-			want:     want("priorityClassName"),
+			base:  edits{add(values, "priority: \"\"\n"), inPod(web, "priorityClassName: {{ .Values.priority }}")},
+			patch: edits{replace(values, `priority: ""`, "priority: critical")},
+			upstream: edits{
+				replace(web, "{{ .Values.priority }}", "{{ if .Values.usePriority }}{{ .Values.priority }}{{ end }}"),
+			},
+			want: want("priorityClassName"),
 		},
 		"a switch that is renamed": {
-			base:     edits{add(values, "policy: false\n"), add(extra, when(".Values.policy", object("Policy", "web", "")))},
-			patch:    edits{replace(values, "policy: false", "policy: true")},
-			upstream: edits{add(values, "network: {policy: no}\n"), replace(extra, ".Values.policy", ".Values.network.policy")},
-			want:     want("no longer adds Policy web"),
+			base:  edits{add(values, "policy: false\n"), add(extra, when(".Values.policy", object("Policy", "web", "")))},
+			patch: edits{replace(values, "policy: false", "policy: true")},
+			upstream: edits{
+				add(values, "network: {policy: no}\n"), replace(extra, ".Values.policy", ".Values.network.policy"),
+			},
+			want: want("no longer adds Policy web"),
 		},
 		"a named template that is no longer called": {
-			patch:    edits{mirrorInHelper},
-			upstream: edits{replace(web, `{{ include "sub.image" . }}`, "{{ .Values.image.repository }}:{{ .Values.image.tag }}")},
-			want:     want(`image of Deployment web to "mirror.example/acme/web:stable", and it is now "acme/web:stable"`),
+			patch: edits{mirrorInHelper},
+			upstream: edits{
+				replace(web, `{{ include "sub.image" . }}`, "{{ .Values.image.repository }}:{{ .Values.image.tag }}"),
+			},
+			want: want(`image of Deployment web to "mirror.example/acme/web:stable", and it is now "acme/web:stable"`),
 		},
 		"a named template that upstream defines again": {
 			patch:    edits{mirrorInHelper},
@@ -80,7 +92,8 @@ func TestAValueIsGone(t *testing.T) {
 			patch: edits{inPod(web, "hostUsers: false")},
 			upstream: edits{
 				replace(web, "apiVersion", "{{- if .Values.legacy }}\napiVersion"), add(web, "{{- end }}\n"),
-				add(extra, when("not .Values.legacy", strings.Replace(workload("web", "acme/web:2"), "Deployment", "StatefulSet", 1))),
+				add(extra, when("not .Values.legacy",
+					strings.Replace(workload("web", "acme/web:2"), "Deployment", "StatefulSet", 1))),
 			},
 			want: want("hostUsers"),
 		},
@@ -88,7 +101,8 @@ func TestAValueIsGone(t *testing.T) {
 			patch: edits{inPod(web, "hostUsers: false")},
 			upstream: edits{
 				replace(web, "apiVersion", "{{- if .Values.legacy }}\napiVersion"), add(web, "{{- end }}\n"),
-				add(extra, when("not .Values.legacy", strings.Replace(workload("agent", "acme/web:2"), "Deployment", "DaemonSet", 1))),
+				add(extra, when("not .Values.legacy",
+					strings.Replace(workload("agent", "acme/web:2"), "Deployment", "DaemonSet", 1))),
 			},
 			want: want("hostUsers"),
 		},
@@ -110,13 +124,18 @@ func TestAValueIsGone(t *testing.T) {
 			want:     want("spec.retain of Config one"),
 		},
 		"a line of a configuration file": {
-			base:     edits{add(values, "level: info\n"), add(extra, object("Config", "web", "text: |\n  port 80\n  log {{ .Values.level }}"))},
+			base: edits{
+				add(values, "level: info\n"),
+				add(extra, object("Config", "web", "text: |\n  port 80\n  log {{ .Values.level }}")),
+			},
 			patch:    edits{replace(values, "level: info", "level: warn")},
 			upstream: edits{replace(extra, "{{ .Values.level }}", "info")},
 			want:     want(`"log warn"`),
 		},
 		"a file that is no longer loaded": {
-			base:     edits{add("files/a.conf", "tls off"), add(extra, object("Config", "web", `text: {{ .Files.Get "files/a.conf" }}`))},
+			base: edits{
+				add("files/a.conf", "tls off"), add(extra, object("Config", "web", `text: {{ .Files.Get "files/a.conf" }}`)),
+			},
 			patch:    edits{replace("files/a.conf", "off", "on")},
 			upstream: edits{add("files/b.conf", "tls off"), replace(extra, "a.conf", "b.conf")},
 			want:     want(`"tls on"`),
@@ -155,8 +174,10 @@ func TestAValueIsGone(t *testing.T) {
 			want: want("spec.replicas"),
 		},
 		"in the parent, which calls the patched template": {
-			project:  "-- app/templates/a.yaml --\n" + object("Config", "app", `team: {{ include "sub.team" . }}`),
-			base:     edits{add(helpers, `{{ define "sub.team" }}{{ include "sub.owner" . }}{{ end }}{{ define "sub.owner" }}none{{ end }}`)},
+			project: "-- app/templates/a.yaml --\n" + object("Config", "app", `team: {{ include "sub.team" . }}`),
+			base: edits{
+				add(helpers, `{{ define "sub.team" }}{{ include "sub.owner" . }}{{ end }}{{ define "sub.owner" }}none{{ end }}`),
+			},
 			patch:    edits{replace(helpers, "none", "payments")},
 			upstream: edits{replace(helpers, `{{ include "sub.owner" . }}`, "nobody")},
 			want:     want(`app/templates/a.yaml:6: a.patch set team of Config app to "payments"`),
@@ -168,13 +189,17 @@ func TestAValueIsGone(t *testing.T) {
 			patch: edits{threeReplicas}, upstream: readsScale, want: want("spec.replicas"),
 		},
 		"in a CRD's schema": {
-			base:     edits{add(extra, object("Definition", "a", "openAPIV3Schema:\n  size:\n    maximum: 5\nscope: Cluster"))},
+			base: edits{
+				add(extra, object("Definition", "a", "openAPIV3Schema:\n  size:\n    maximum: 5\nscope: Cluster")),
+			},
 			patch:    edits{replace(extra, "maximum: 5", "maximum: 9")},
 			upstream: edits{replace(extra, "    maximum: 5\n", "    maximum: 4\n  count:\n    maximum: 5\n")},
 			want:     want(`extra.yaml:8: a.patch set openAPIV3Schema.size.maximum of Definition a to "9"`),
 		},
 		"below a CRD's schema": {
-			base:  edits{add(extra, object("Definition", "a", "openAPIV3Schema:\n  type: object\n\nreplicas: {{ .Values.replicas }}"))},
+			base: edits{
+				add(extra, object("Definition", "a", "openAPIV3Schema:\n  type: object\n\nreplicas: {{ .Values.replicas }}")),
+			},
 			patch: edits{threeReplicas}, upstream: edits{replace(extra, "{{ .Values.replicas }}", "1")},
 			want: want("extra.yaml:9: a.patch set replicas of Definition a"),
 		},
@@ -309,7 +334,8 @@ func TestWhatWasRemovedIsBack(t *testing.T) {
 			want:     want("removed Binding admin, and it is back"),
 		},
 		"a field, from a default": {
-			base: edits{inPod(web, "hostPID: true")}, patch: edits{replace(web, "      hostPID: true\n", "")}, carried: absorbed,
+			base: edits{inPod(web, "hostPID: true")}, patch: edits{replace(web, "      hostPID: true\n", "")},
+			carried:  absorbed,
 			upstream: edits{add(values, "pid: true\n"), replace(web, "hostPID: true", "hostPID: {{ .Values.pid }}")},
 			want:     want("removed spec.template.spec.hostPID from Deployment web, and it is back"),
 		},
@@ -327,8 +353,10 @@ func TestWhatWasRemovedIsBack(t *testing.T) {
 		},
 		"a container": {
 			base: edits{add(web, sidecar)}, patch: edits{replace(web, sidecar, "")}, carried: absorbed,
-			upstream: edits{add(helpers, `{{ define "sidecar" }}`+sidecar+"{{ end }}"), replace(web, sidecar, `{{ include "sidecar" . }}`)},
-			want:     want("containers[name=telemetry]"),
+			upstream: edits{
+				add(helpers, `{{ define "sidecar" }}`+sidecar+"{{ end }}"), replace(web, sidecar, `{{ include "sidecar" . }}`),
+			},
+			want: want("containers[name=telemetry]"),
 		},
 		"a container, as a workload of its own": {
 			base: edits{add(web, sidecar)}, patch: edits{replace(web, sidecar, "")}, carried: absorbed,
@@ -346,7 +374,8 @@ func TestWhatWasRemovedIsBack(t *testing.T) {
 			want:     want("rules[secrets].verbs of ClusterRole web, and it is back"),
 		},
 		"a permission, in a new role": {
-			base: edits{add(extra, readsAllSecrets)}, patch: edits{replace(extra, "[pods, secrets]", "[pods]")}, carried: absorbed,
+			base: edits{add(extra, readsAllSecrets)}, patch: edits{replace(extra, "[pods, secrets]", "[pods]")},
+			carried:  absorbed,
 			upstream: edits{replace(extra, "[pods, secrets]", "[pods]"), add(web, role("web-secrets", "[secrets]", "[get]"))},
 			want:     want("rules[secrets].verbs of ClusterRole web, and it is back in ClusterRole web-secrets"),
 		},
@@ -356,21 +385,24 @@ func TestWhatWasRemovedIsBack(t *testing.T) {
 func TestLinesBehindConditions(t *testing.T) {
 	behind := func(condition, project string, pattern string) bump {
 		return bump{
-			project:  project,
-			base:     edits{add(values, "days: 7\nmode: a\n"), add(extra, when(condition, object("Backup", "web", "keep: {{ .Values.days }}")))},
+			project: project,
+			base: edits{
+				add(values, "days: 7\nmode: a\n"),
+				add(extra, when(condition, object("Backup", "web", "keep: {{ .Values.days }}"))),
+			},
 			patch:    edits{replace(values, "days: 7", "days: 90")},
 			upstream: edits{replace(extra, "{{ .Values.days }}", "7\nother: {{ .Values.days }}")},
 			want:     want(`set keep of Backup web to "90", and it is now "7"` + pattern),
 		}
 	}
 	bumps{
-		"a switch":          behind(".Values.on", "", " (with sub.on set);"),
-		"two switches":      behind("and .Values.on .Values.global.on", "", " (with sub.on set, global.on set);"),
-		"a switch that off": behind("not .Values.replicas", "", " (with sub.replicas off);"),
-		"a choice":          behind(`eq .Values.mode "b"`, "", " (with sub.mode=b);"),
-		"an API":            behind(`.Capabilities.APIVersions.Has "example.com/v1"`, "", " (with example.com/v1);"),
-		"a profile":         behind(".Values.on", "profiles: [{name: full, set: {sub.on: true}}]", " (profile full);"),
-		"the subchart's":    behind("true", subchartIsOff, " (with sub.enabled set);"),
+		"a switch":       behind(".Values.on", "", " (with sub.on set);"),
+		"two switches":   behind("and .Values.on .Values.global.on", "", " (with sub.on set, global.on set);"),
+		"a negation":     behind("not .Values.replicas", "", " (with sub.replicas off);"),
+		"a choice":       behind(`eq .Values.mode "b"`, "", " (with sub.mode=b);"),
+		"an API":         behind(`.Capabilities.APIVersions.Has "example.com/v1"`, "", " (with example.com/v1);"),
+		"a profile":      behind(".Values.on", "profiles: [{name: full, set: {sub.on: true}}]", " (profile full);"),
+		"the subchart's": behind("true", subchartIsOff, " (with sub.enabled set);"),
 	}.run(t)
 }
 
@@ -378,7 +410,10 @@ func TestGaps(t *testing.T) {
 	second := add(extra, workload("api", "acme/api:1"))
 	third := add("templates/new.yaml", workload("jobs", "acme/jobs:1"))
 	inBothPods := func(line string) edits { return edits{inPod(web, line), inPod(extra, line)} }
-	hardened := edits{inContainer(web, "securityContext: {runAsNonRoot: true}"), inContainer(extra, "securityContext: {runAsNonRoot: true}")}
+	hardened := edits{
+		inContainer(web, "securityContext: {runAsNonRoot: true}"),
+		inContainer(extra, "securityContext: {runAsNonRoot: true}"),
+	}
 	mirrored := edits{mirrorInValues, replace(extra, "acme/api", "mirror.example/acme/api")}
 	keep := "  annotations: {helm.sh/resource-policy: keep}\nspec:"
 	bumps{
@@ -403,13 +438,17 @@ func TestGaps(t *testing.T) {
 			upstream: edits{third}, want: want("spec.nodeName…(with sub.zone set)"),
 		},
 		"a second workload that is a copy of the only one": {
-			patch:    edits{inPod(web, "priorityClassName: high")},
-			upstream: edits{add(extra, when(".Values.agent", strings.Replace(workload("web", `{{ include "sub.image" . }}`), "Deployment", "DaemonSet", 1)))},
-			want:     want("priorityClassName…DaemonSet web"),
+			patch: edits{inPod(web, "priorityClassName: high")},
+			upstream: edits{
+				add(extra, when(".Values.agent", strings.Replace(workload("web", `{{ include "sub.image" . }}`), "Deployment",
+					"DaemonSet", 1))),
+			},
+			want: want("priorityClassName…DaemonSet web"),
 		},
 		"an init container": {
-			base: edits{second}, patch: hardened, upstream: edits{inPod(web, "initContainers: [{name: setup, image: acme/setup:1}]")},
-			want: want("sets securityContext.runAsNonRoot in every other container, but not in the new container setup of Deployment web"),
+			base: edits{second}, patch: hardened,
+			upstream: edits{inPod(web, "initContainers: [{name: setup, image: acme/setup:1}]")},
+			want:     want("sets securityContext.runAsNonRoot in every other container, but not in the new container setup of Deployment web"),
 		},
 		"an object of a kind": {
 			base:     edits{add(extra, object("Volume", "a", "spec: {size: 1}")+object("Volume", "b", "spec: {size: 2}"))},
@@ -425,26 +464,33 @@ func TestGaps(t *testing.T) {
 			patch: edits{mirrorInValues}, upstream: edits{third}, want: want("the new image acme/jobs"),
 		},
 		"an image in a variable": {
-			base: edits{second}, patch: mirrored, upstream: edits{inContainer(web, "env: [{name: HELPER, value: 'acme/helper:1'}]")},
-			want: want("the new image acme/helper"),
+			base: edits{second}, patch: mirrored,
+			upstream: edits{inContainer(web, "env: [{name: HELPER, value: 'acme/helper:1'}]")},
+			want:     want("the new image acme/helper"),
 		},
 		"an image, where the patch adds a key for the registry": {
 			patch:    edits{replace(web, "image: {{", "image: {{ with .Values.registry }}{{ . }}/{{ end }}{{")},
 			upstream: edits{third}, want: want("the new image acme/jobs in Deployment jobs (with sub.registry set)"),
 		},
 
-		"quiet: the patch covers one of two":  {base: edits{second}, patch: edits{inPod(web, "hostUsers: false")}, upstream: edits{third}},
+		"quiet: the patch covers one of two": {
+			base: edits{second}, patch: edits{inPod(web, "hostUsers: false")}, upstream: edits{third},
+		},
 		"quiet: one workload is no pattern":   {patch: edits{inPod(web, "hostUsers: false")}, upstream: edits{third}},
 		"quiet: an old image is not mirrored": {base: edits{second}, patch: edits{mirrorInValues}, upstream: edits{third}},
 		"quiet: the new workload has the field": {
-			base: edits{second}, patch: inBothPods("hostUsers: false"), upstream: edits{third, inPod("templates/new.yaml", "hostUsers: false")},
+			base: edits{second}, patch: inBothPods("hostUsers: false"),
+			upstream: edits{third, inPod("templates/new.yaml", "hostUsers: false")},
 		},
 		"quiet: the new workload calls the patched template": {
 			patch: edits{mirrorInHelper}, upstream: edits{add(extra, workload("api", `{{ include "sub.image" . }}`))},
 		},
 		"quiet: a new test": {
 			base: edits{second}, patch: inBothPods("priorityClassName: high"),
-			upstream: edits{third, replace("templates/new.yaml", "  name: jobs\nspec", "  name: jobs\n  annotations: {helm.sh/hook: test}\nspec")},
+			upstream: edits{
+				third,
+				replace("templates/new.yaml", "  name: jobs\nspec", "  name: jobs\n  annotations: {helm.sh/hook: test}\nspec"),
+			},
 		},
 	}.run(t)
 }
@@ -453,16 +499,13 @@ func TestHarmlessBumpsAreQuiet(t *testing.T) {
 	hardens := inPod(web, "hostUsers: false")
 	bumps{
 		"upstream makes the same edit": {patch: edits{threeReplicas}, upstream: edits{threeReplicas}, carried: absorbed},
-		"upstream gives the same value another way": {
-			patch: edits{threeReplicas}, upstream: edits{add(values, "scale: 3\n"), readsScale[1]},
-			want: want("values.yaml:4: a.patch sets the default of replicas, which no template reads any more"),
-		},
 		"upstream removes the same object": {
 			base: edits{add(extra, object("Binding", "admin", "role: admin"))}, patch: edits{remove(extra)}, carried: absorbed,
 			upstream: edits{remove(extra), add(web, object("Binding", "view", "role: view"))},
 		},
 		"upstream removes the object that we edit": {
-			base: edits{add(extra, workload("api", "acme/api:1"))}, patch: edits{inPod(extra, "hostUsers: false")}, carried: absorbed,
+			base: edits{add(extra, workload("api", "acme/api:1"))}, patch: edits{inPod(extra, "hostUsers: false")},
+			carried:  absorbed,
 			upstream: edits{remove(extra)},
 		},
 		"the object and its container are renamed": {
@@ -486,17 +529,26 @@ func TestHarmlessBumpsAreQuiet(t *testing.T) {
 		},
 		"our line is random": {patch: edits{add(extra, randomPassword), inPod(web, "hostname: {{ randAlpha 8 }}")}},
 		"upstream changes a feature that we turn on": {
-			base:     edits{add(values, "metrics: false\n"), add(extra, when(".Values.metrics", object("Monitor", "web", "path: /stats")))},
+			base: edits{
+				add(values, "metrics: false\n"), add(extra, when(".Values.metrics", object("Monitor", "web", "path: /stats"))),
+			},
 			patch:    edits{replace(values, "metrics: false", "metrics: true")},
 			upstream: edits{replace(extra, "path: /stats", "endpoint: /metrics")},
 		},
-		"upstream adds another flag":               {patch: edits{addsFlag}, upstream: edits{add(web, "            - --authority=a\n")}},
-		"upstream repeats our flag with our value": {patch: edits{addsFlag}, upstream: edits{add(web, "            - --auth=on\n")}},
+		"upstream adds another flag": {
+			patch: edits{addsFlag}, upstream: edits{add(web, "            - --authority=a\n")},
+		},
+		"upstream repeats our flag with our value": {
+			patch: edits{addsFlag}, upstream: edits{add(web, "            - --auth=on\n")},
+		},
 		"upstream adds the flag before ours": {
-			patch: edits{add(web, "            - --auth=on\n")}, upstream: edits{replace(web, "- serve\n", "- serve\n            - --auth=off\n")},
+			patch:    edits{add(web, "            - --auth=on\n")},
+			upstream: edits{replace(web, "- serve\n", "- serve\n            - --auth=off\n")},
 		},
 		"a quantity is spelt another way": {
-			base:     edits{add(values, "memory: 1\n"), inContainer(web, "resources: {limits: {memory: {{ .Values.memory }}Gi}}")},
+			base: edits{
+				add(values, "memory: 1\n"), inContainer(web, "resources: {limits: {memory: {{ .Values.memory }}Gi}}"),
+			},
 			patch:    edits{replace(values, "memory: 1", "memory: 2")},
 			upstream: edits{replace(web, "{{ .Values.memory }}Gi", "{{ mul .Values.memory 1024 }}Mi")},
 		},

@@ -111,11 +111,13 @@ func hasContainers(o *manifest.Object) bool {
 
 // partsOf returns the parts that an object has both with and without the patches.
 func partsOf(one object, pristine, patched fields) []part {
-	containers := slices.DeleteFunc(pristine.containers(), func(at fieldpath.Path) bool { return !patched.hasContainer(at) })
-	if len(containers) == 0 || len(containers[0]) < len(fieldpath.Path{"spec", "containers", "[name=web]"}) {
+	isRemoved := func(container fieldpath.Path) bool { return !patched.hasContainer(container) }
+	containers := slices.DeleteFunc(pristine.containers(), isRemoved)
+	const stepsInPod = 3 // spec, containers and the name
+	if len(containers) == 0 || len(containers[0]) < stepsInPod {
 		return []part{newPart(one, strings.Join(pristine.values("kind"), ""), nil, pristine, patched)}
 	}
-	parts := []part{newPart(one, podClass, containers[0][:len(containers[0])-3], pristine, patched)}
+	parts := []part{newPart(one, podClass, containers[0][:len(containers[0])-stepsInPod], pristine, patched)}
 	for _, container := range containers {
 		parts = append(parts, newPart(one, containerClass, container, pristine, patched))
 	}

@@ -68,29 +68,33 @@ func (b *bump) finding(p *patch.Patch, file string, line int, message, fix strin
 type suspect struct {
 	index int
 	// files are those that it edits, and words those of the lines that it adds or deletes.
-	files []string
-	words wordSet
-	// reachesOthers is set if it edits what other templates may read, such as the values or a named template.
+	files         []string
+	words         wordSet
 	reachesOthers bool
 }
 
 func (s *sandbox) suspects() (all []suspect) {
 	for i, p := range s.Series {
-		one := suspect{index: i, words: wordSet{}}
+		one := suspect{index: i, words: wordSet{}, reachesOthers: s.reachesOtherFiles(p)}
 		for line := range strings.Lines(string(p.Bytes())) {
 			if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
 				one.words.add(line)
 			}
 		}
 		for _, name := range p.Paths() {
-			file := path.Join(s.Dir, name)
-			one.files = append(one.files, file)
-			one.reachesOthers = one.reachesOthers || !isTemplate(name) && !isInCRDs(name) && name != "README.md" ||
-				len(s.defines(file, s.withPatches[file]))+len(s.defines(file, s.withoutPatches[file])) > 0
+			one.files = append(one.files, path.Join(s.Dir, name))
 		}
 		all = append(all, one)
 	}
 	return all
+}
+
+// reachesOtherFiles reports whether a patch edits what other templates may read, such as values or named templates.
+func (s *sandbox) reachesOtherFiles(p *patch.Patch) bool {
+	return slices.ContainsFunc(p.Paths(), func(name string) bool {
+		return !isTemplate(name) && !isInCRDs(name) && name != "README.md" ||
+			len(s.defines(name, s.Patched[name]))+len(s.defines(name, s.Pristine[name])) > 0
+	})
 }
 
 // blame returns the patch without which the old version lacks the lost effect. Where that cannot be rendered, as

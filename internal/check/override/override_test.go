@@ -43,8 +43,9 @@ func prints(text string) string { return file("app/charts/sub/templates/a.yaml",
 
 // runs gives the subchart a pod, whose image is the text with .Values.image as the dot.
 func runs(image string) string {
-	return file("app/charts/sub/templates/a.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  containers:\n"+
-		`    - {name: web, image: "{{ with .Values.image }}`+image+`{{ end }}"}`)
+	return file("app/charts/sub/templates/a.yaml",
+		"apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  containers:\n"+
+			`    - {name: web, image: "{{ with .Values.image }}`+image+`{{ end }}"}`)
 }
 
 // load takes an archive as for [rendertest.Project], in which a later file replaces an earlier one.
@@ -76,15 +77,19 @@ func TestUnused(t *testing.T) {
 		"only the outermost key": {sub + parentValues("sub: {old: {a: 1, b: 2}}"), "sub.old does nothing"},
 		"a nested key":           {sub + parentValues("sub: {image: {name: a}}"), "sub.image.name does nothing"},
 		"in a profile's set":     {"profiles: [{name: p, set: {sub.old: 1}}]" + sub, "chartkit.yaml:4: sub.old"},
-		"in a profile's file":    {"profiles: [{name: p, values: [p.yaml]}]" + sub + file("p.yaml", "sub: {old: 1}"), "p.yaml:1: sub.old"},
+		"in a profile's file": {
+			"profiles: [{name: p, values: [p.yaml]}]" + sub + file("p.yaml", "sub: {old: 1}"), "p.yaml:1: sub.old",
+		},
 		"in a ci file":           {sub + ciValues("sub: {old: 1}"), "app/ci/a-values.yaml:1: sub.old"},
 		"a key of the top chart": {"profiles: [{name: p, set: {old: 1}}]" + sub, "old does nothing: app 1.0.0"},
 		"under an alias": {
-			sub + parentChart("dependencies: [{name: sub, version: 1.0.0, alias: web}]") + parentValues("web: {old: 1, level: a}"),
+			sub + parentChart("dependencies: [{name: sub, version: 1.0.0, alias: web}]") +
+				parentValues("web: {old: 1, level: a}"),
 			"web.old does nothing",
 		},
 		"a switch that is not the condition": {
-			sub + parentChart("dependencies: [{name: sub, version: 1.0.0, condition: sub.install}]") + parentValues("sub: {enabled: false}"),
+			sub + parentChart("dependencies: [{name: sub, version: 1.0.0, condition: sub.install}]") +
+				parentValues("sub: {enabled: false}"),
 			"the key that turns sub on or off is sub.install",
 		},
 		"a nested condition at the top": {
@@ -97,13 +102,16 @@ func TestUnused(t *testing.T) {
 		"quiet: below an empty map":        {sub + parentValues("sub: {labels: {team: a}}")},
 		"quiet: a global":                  {sub + parentValues("global: {a: 1}\nsub: {global: {b: 1}}")},
 		"quiet: the parent's own defaults": {sub + parentValues("old: 1")},
-		"quiet: read by the parent":        {sub + parentValues("sub: {own: a}") + file("app/templates/a.yaml", "# {{ .Values.sub.own }}")},
-		"quiet: a condition":               {withDB("condition: bundled") + parentValues("sub: {bundled: false}")},
+		"quiet: read by the parent": {
+			sub + parentValues("sub: {own: a}") + file("app/templates/a.yaml", "# {{ .Values.sub.own }}"),
+		},
+		"quiet: a condition": {withDB("condition: bundled") + parentValues("sub: {bundled: false}")},
 		"quiet: an anchor in a profile's file": {
 			"profiles: [{name: p, values: [p.yaml]}]" + sub + file("p.yaml", "shared: &a {level: a}\nsub: *a"),
 		},
 		"quiet: read by a template in a value": {
-			defaults("text: a") + prints("{{ tpl .Values.text . }}") + parentValues("sub: {text: '{{ .Values.host }}', host: a}"),
+			defaults("text: a") + prints("{{ tpl .Values.text . }}") +
+				parentValues("sub: {text: '{{ .Values.host }}', host: a}"),
 		},
 	}.run(t, (*override.Overrides).Unused)
 }
@@ -143,11 +151,21 @@ func TestLargeNumbers(t *testing.T) {
 	cases{
 		"an override": {printed + parentValues("sub:\n  size: 1048576"),
 			`app/values.yaml:2: sub.size is rendered as 1.048576e+06 in ConfigMap settings…as "1048576"`},
-		"a default":                {printed + defaults("size: 2000000"), "app/charts/sub/values.yaml:1: sub.size is rendered as 2e+06"},
-		"in a profile":             {"profiles: [{name: p, values: [p.yaml]}]" + printed + file("p.yaml", "sub: {size: 1000000}"), "p.yaml:1: sub.size"},
-		"in a ci file":             {printed + ciValues("sub: {size: 1000000}"), "a-values.yaml:1: sub.size"},
-		"in a list":                {prints("{{ range .Values.ids }}{{ . }}{{ end }}") + parentValues("sub:\n  ids:\n  - 1000001"), "values.yaml:3: sub.ids.0"},
-		"a global":                 {prints("{{ .Values.global.id }}") + parentValues("global: {id: 123456789012}"), "global.id is rendered as 1.23456789012e+11"},
+		"a default": {
+			printed + defaults("size: 2000000"), "app/charts/sub/values.yaml:1: sub.size is rendered as 2e+06",
+		},
+		"in a profile": {
+			"profiles: [{name: p, values: [p.yaml]}]" + printed + file("p.yaml", "sub: {size: 1000000}"), "p.yaml:1: sub.size",
+		},
+		"in a ci file": {printed + ciValues("sub: {size: 1000000}"), "a-values.yaml:1: sub.size"},
+		"in a list": {
+			prints("{{ range .Values.ids }}{{ . }}{{ end }}") + parentValues("sub:\n  ids:\n  - 1000001"),
+			"values.yaml:3: sub.ids.0",
+		},
+		"a global": {
+			prints("{{ .Values.global.id }}") + parentValues("global: {id: 123456789012}"),
+			"global.id is rendered as 1.23456789012e+11",
+		},
 		"one of two equal numbers": {printed + parentValues("sub: {other: 1000000, size: 1000000}"), "sub.size is"},
 		"in a Secret, which stays hidden": {
 			parentValues("sub: {pin: 1234567}") + file("app/charts/sub/templates/a.yaml",
@@ -180,11 +198,14 @@ func TestSubcharts(t *testing.T) {
 		"one whose condition is unset": {lacksDB("condition: db.enabled"), missing},
 		"one that a profile turns on":  {"profiles: [{name: p, set: {sub.db.enabled: true}}]" + switchedOff, missing},
 		"one that a ci file turns on":  {switchedOff + ciValues("sub: {db: {enabled: true}}"), missing},
-		"an import without a source":   {imports("{child: listener, parent: db}"), "imports nothing from listener: sub has no such key"},
-		"an import of a scalar":        {imports("{child: port, parent: db}") + defaults("port: 1"), "sub has no map there"},
-		"an export that is gone":       {imports("data"), "imports nothing from exports.data"},
+		"an import without a source": {
+			imports("{child: listener, parent: db}"), "imports nothing from listener: sub has no such key",
+		},
+		"an import of a scalar":  {imports("{child: port, parent: db}") + defaults("port: 1"), "sub has no map there"},
+		"an export that is gone": {imports("data"), "imports nothing from exports.data"},
 		"a kubeVersion that is not met": {
-			"kubeVersion: 1.30.0" + subChart("kubeVersion: '>=1.31.0-0'"), "sub has the kubeVersion >=1.31.0-0, and is rendered for 1.30.0",
+			"kubeVersion: 1.30.0" + subChart("kubeVersion: '>=1.31.0-0'"),
+			"sub has the kubeVersion >=1.31.0-0, and is rendered for 1.30.0",
 		},
 		"a kubeVersion in one profile": {
 			"profiles: [{name: old, kubeVersion: 1.25.0}]" + subChart("kubeVersion: '>=1.31.0-0'"), "rendered for 1.25.0",
@@ -197,7 +218,8 @@ func TestSubcharts(t *testing.T) {
 		"quiet: turned off by a tag":    {lacksDB("tags: [storage]") + parentValues("tags: {storage: false}")},
 		"quiet: turned off by a global": {lacksDB("condition: global.db") + parentValues("global: {db: false}")},
 		"quiet: the subchart is off": {
-			lacksDB("") + parentChart("dependencies: [{name: sub, version: 1.0.0, condition: sub.enabled}]") + parentValues("sub: {enabled: false}"),
+			lacksDB("") + parentChart("dependencies: [{name: sub, version: 1.0.0, condition: sub.enabled}]") +
+				parentValues("sub: {enabled: false}"),
 		},
 		"quiet: an import":         {imports("data") + defaults("exports: {data: {port: 1}}")},
 		"quiet: a vendor's suffix": {"kubeVersion: 1.31.2-gke.100" + subChart("kubeVersion: '>=1.31.0'")},

@@ -17,10 +17,12 @@ import (
 const hidden = "(hidden)"
 
 var (
-	secretKey = regexp.MustCompile(`(?i)pass(w|ph|$)|pwd|secret|token|credential|cookie|salt|licen[cs]e|dsn|auth$|key$|keys$`)
+	secretKey = regexp.MustCompile(
+		`(?i)pass(w|ph|$)|pwd|secret|token|credential|cookie|salt|licen[cs]e|dsn|auth$|key$|keys$`)
 	// referenceKey matches the keys that name a secret or switch it on, rather than hold it.
 	referenceKey = regexp.MustCompile(`(?i)^existing|(name|ref|path|file|namespace|pullsecrets?|topologykey)$`)
-	secretText   = regexp.MustCompile(`://[^/\s]*:[^/\s]*@|PRIVATE KEY|(?i)(pass(w\w*)?|secret|token|_key|apikey)\w*"?\s*[:=,]`)
+	secretText   = regexp.MustCompile(
+		`://[^/\s]*:[^/\s]*@|PRIVATE KEY|(?i)(pass(w\w*)?|secret|token|_key|apikey)\w*"?\s*[:=,]`)
 )
 
 // secrets are the values of the Secrets that a chart renders.

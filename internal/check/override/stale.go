@@ -165,7 +165,8 @@ func (c *Change) versionLeftBehind(s setting) (versions.Move, bool) {
 		if old == nil || s.layer == now.defaults() {
 			continue
 		}
-		for _, move := range []versions.Move{{Old: old.AppVersion, New: now.AppVersion}, {Old: old.Version, New: now.Version}} {
+		moves := []versions.Move{{Old: old.AppVersion, New: now.AppVersion}, {Old: old.Version, New: now.Version}}
+		for _, move := range moves {
 			if strings.Contains(move.Old, ".") && move.New != "" && mentions(move.Old) && !mentions(move.New) {
 				return move, true
 			}

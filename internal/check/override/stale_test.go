@@ -26,9 +26,15 @@ func TestStale(t *testing.T) {
 	imported := parentChart("dependencies: [{name: sub, version: 1.0.0, import-values: [{child: server, parent: db}]}]") +
 		defaults("server: {port: 1, host: a}") + file("app/templates/a.yaml", "# {{ .Values.db.port }}")
 	for name, c := range map[string]change{
-		"no longer read":               {debug, prints("info"), "app/values.yaml:1: sub.level does nothing any more: no template of sub 1.0.0 reads it"},
-		"no longer read, in a profile": {"profiles: [{name: p, set: {sub.level: debug}}]" + level, prints("info"), "chartkit.yaml:4: sub.level"},
-		"no longer read, in a ci file": {level + ciValues("sub: {level: debug}"), prints("info"), "a-values.yaml:1: sub.level"},
+		"no longer read": {
+			debug, prints("info"), "app/values.yaml:1: sub.level does nothing any more: no template of sub 1.0.0 reads it",
+		},
+		"no longer read, in a profile": {
+			"profiles: [{name: p, set: {sub.level: debug}}]" + level, prints("info"), "chartkit.yaml:4: sub.level",
+		},
+		"no longer read, in a ci file": {
+			level + ciValues("sub: {level: debug}"), prints("info"), "a-values.yaml:1: sub.level",
+		},
 		"read only where a new key is empty": {
 			debug, defaults("level: info\nlog: warn") + prints("{{ .Values.log | default .Values.level }}"),
 			"sub.level no longer changes any object; it used to set data.a in ConfigMap settings",
@@ -42,7 +48,8 @@ func TestStale(t *testing.T) {
 		"a switch that is read only behind another": {
 			defaults("metrics: false") + parentValues("sub: {metrics: true}") +
 				file("app/charts/sub/templates/a.yaml", "{{ if .Values.metrics }}\n"+configMap("a")+"\n{{ end }}"),
-			file("app/charts/sub/templates/a.yaml", "{{ if and .Values.metrics .Values.operator }}\n"+configMap("a")+"\n{{ end }}"),
+			file("app/charts/sub/templates/a.yaml", "{{ if and .Values.metrics .Values.operator }}\n"+configMap("a")+
+				"\n{{ end }}"),
 			"sub.metrics no longer changes any object; it used to add ConfigMap settings",
 		},
 		"a switch that no longer turns an object off": {
@@ -81,7 +88,8 @@ func TestStale(t *testing.T) {
 		},
 		"a number that has lost its unit": {
 			defaults("timeout: 30") + prints("{{ .Values.timeout }}s") + parentValues("sub: {timeout: 120}"),
-			defaults("timeout: 30s") + prints("{{ .Values.timeout }}"), "sub.timeout is a number, but upstream now expects a string",
+			defaults("timeout: 30s") + prints("{{ .Values.timeout }}"),
+			"sub.timeout is a number, but upstream now expects a string",
 		},
 		"the old app version": {
 			subChart("appVersion: 1.2.0") + web + parentValues("sub: {image: {tag: v1.2.0-fips}}"),
@@ -89,7 +97,8 @@ func TestStale(t *testing.T) {
 		},
 		"a digest that keeps the old image": {
 			web + parentValues("sub: {image: {digest: '"+digest+"'}}"),
-			defaults("image: {repository: acme/web, tag: v2.0.0, digest: ''}"), "keeps the old image: the tag of acme/web moved from v1.0.0 to v2.0.0",
+			defaults("image: {repository: acme/web, tag: v2.0.0, digest: ''}"),
+			"keeps the old image: the tag of acme/web moved from v1.0.0 to v2.0.0",
 		},
 		"a digest in place of the tag": {
 			web + runs("{{ .repository }}@{{ .digest }}") + parentValues("sub: {image: {digest: '"+digest+"'}}"),
@@ -100,7 +109,8 @@ func TestStale(t *testing.T) {
 			defaults("image: {repository: acme/web, tag: v1.0.0, digest: '" + digest + "'}"), "upstream pins a digest",
 		},
 		"a registry in front of ours": {
-			web + parentValues("sub: {image: {repository: mirror.example/web}}"), runs("quay.example/{{ .repository }}:{{ .tag }}"),
+			web + parentValues("sub: {image: {repository: mirror.example/web}}"),
+			runs("quay.example/{{ .repository }}:{{ .tag }}"),
 			"was mirror.example/web, and is quay.example/mirror.example/web",
 		},
 		"a condition that is renamed": {
@@ -108,25 +118,32 @@ func TestStale(t *testing.T) {
 			withDB("condition: db.install"), "no longer turns db on or off; set sub.db.install in its place",
 		},
 		"a tag that is gone": {
-			withDB("tags: [storage]") + parentValues("tags: {storage: false}"), withDB("tags: [data]"), "no dependency has this tag",
+			withDB("tags: [storage]") + parentValues("tags: {storage: false}"), withDB("tags: [data]"),
+			"no dependency has this tag",
 		},
-		"a key of an import": {imported, defaults("server: {host: a}"), "db.port is no longer imported: sub 1.0.0 has no server.port"},
+		"a key of an import": {
+			imported, defaults("server: {host: a}"), "db.port is no longer imported: sub 1.0.0 has no server.port",
+		},
 
 		"quiet: read through a named template": {
 			before: debug, after: prints(`{{ define "l" }}{{ .level }}{{ end }}{{ include "l" .Values }}`),
 		},
-		"quiet: the default changes":        {before: debug, after: defaults("level: warn")},
-		"quiet: the default becomes ours":   {before: debug, after: defaults("level: debug")},
-		"quiet: printed in capitals":        {before: debug, after: prints("{{ upper .Values.level }}")},
-		"quiet: it was not read before":     {before: debug + prints("info"), after: prints("warn")},
-		"quiet: updated with the chart":     {before: level + parentValues("sub: {level: info}"), after: defaults("level: warn") + parentValues("sub: {level: warn}")},
+		"quiet: the default changes":      {before: debug, after: defaults("level: warn")},
+		"quiet: the default becomes ours": {before: debug, after: defaults("level: debug")},
+		"quiet: printed in capitals":      {before: debug, after: prints("{{ upper .Values.level }}")},
+		"quiet: it was not read before":   {before: debug + prints("info"), after: prints("warn")},
+		"quiet: updated with the chart": {
+			before: level + parentValues("sub: {level: info}"),
+			after:  defaults("level: warn") + parentValues("sub: {level: warn}"),
+		},
 		"quiet: a key of an import, unread": {before: imported, after: defaults("server: {port: 1}")},
 		"quiet: the tag moves with our mirror": {
 			before: web + parentValues("sub: {image: {repository: mirror.example/web}}"),
 			after:  defaults("image: {repository: acme/server, tag: v2.0.0, digest: ''}"),
 		},
 		"quiet: Docker Hub is written out": {
-			before: web + parentValues("sub: {image: {repository: team/web}}"), after: runs("docker.io/{{ .repository }}:{{ .tag }}"),
+			before: web + parentValues("sub: {image: {repository: team/web}}"),
+			after:  runs("docker.io/{{ .repository }}:{{ .tag }}"),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -141,8 +158,9 @@ func TestStale(t *testing.T) {
 
 func TestDefaults(t *testing.T) {
 	changes, _ := change{
-		before: defaults("kept: 1\nlevel: info\nold: {a: 1}\nport: 80\ntoken: first") + parentValues("sub: {level: debug, old: {a: 2}}"),
-		after:  defaults("kept: 1\nlevel: warn\nnew: {a: 1}\nport: {http: 80}\ntoken: second"),
+		before: defaults("kept: 1\nlevel: info\nold: {a: 1}\nport: 80\ntoken: first") +
+			parentValues("sub: {level: debug, old: {a: 2}}"),
+		after: defaults("kept: 1\nlevel: warn\nnew: {a: 1}\nport: {http: 80}\ntoken: second"),
 	}.compare(t).Defaults("app/charts/sub")
 	got := fmt.Sprint(changes.Added, changes.Removed, changes.Reshaped, changes.Orphaned)
 	if want := "[new] [old] [port (scalar → map)] [sub.old]"; got != want {

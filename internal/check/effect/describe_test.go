@@ -1,0 +1,113 @@
+package effect_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/chartkit/chartkit/internal/check/effect"
+)
+
+func TestDescribe(t *testing.T) {
+	for name, c := range map[string]struct {
+		project string
+		base    edits
+		patches []edits
+		// want has the state and the changes of each patch, on a line.
+		want string
+	}{
+		"a field": {patches: []edits{{threeReplicas}}, want: "effective Deployment web: spec.replicas: 1 → 3"},
+		"objects": {
+			base:    edits{add(extra, object("Binding", "admin", ""))},
+			patches: []edits{{remove(extra)}, {add("templates/own.yaml", object("Policy", "web", ""))}},
+			want:    "effective Binding admin: removed\neffective Policy web: added",
+		},
+		"a permission": {
+			base: edits{add(extra, readsAllSecrets)}, patches: []edits{{replace(extra, "[pods, secrets]", "[pods]")}},
+			want: "effective ClusterRole web: loses get on secrets",
+		},
+		"a Secret": {
+			base: edits{add(extra, randomPassword+"  user: guest\n")}, patches: []edits{{replace(extra, "guest", "root")}},
+			want: "effective Secret login: data.user: (hidden) → (hidden)",
+		},
+		"in a profile": {
+			project: "profiles: [{name: full, set: {sub.on: true}}]",
+			patches: []edits{{add(extra, when(".Values.on", object("Policy", "web", "")))}},
+			want:    "effective Policy web: added (profile full)",
+		},
+		"behind a switch": {
+			patches: []edits{{add(extra, when(".Values.on", object("Policy", "web", "")))}},
+			want:    "conditional Policy web: added (with sub.on set)",
+		},
+		"a default that the parent overrides": {
+			project: "-- app/values.yaml --\nsub: {replicas: 5}", patches: []edits{{threeReplicas}}, want: "none ",
+		},
+		"a template that includes another": {
+			base: edits{
+				add(extra, object("Config", "web", "")),
+				inPod(web, `hostname: a{{ include (print .Template.BasePath "/extra.yaml") . | sha256sum }}`),
+			},
+			patches: []edits{{addsFlag}},
+			want:    `effective Deployment web: spec.template.spec.containers[name=web].args: added "--auth=on"`,
+		},
+		"a README": {patches: []edits{{add("README.md", "ours\n")}}, want: "none "},
+		"a named template that another patch calls": {
+			patches: []edits{
+				{add(helpers, `{{ define "zone" }}east{{ end }}`)}, {inPod(web, `nodeName: {{ include "zone" . }}`)},
+			},
+			want: "needed \neffective Deployment web: spec.template.spec.nodeName: added \"east\"",
+		},
+		"a line that a later patch edits": {
+			patches: []edits{{threeReplicas}, {replace(values, "replicas: 3", "replicas: 4")}},
+			want:    "effective Deployment web: spec.replicas: 1 → 3\neffective Deployment web: spec.replicas: 3 → 4",
+		},
+		"a chart that does not render": {
+			base: edits{add(extra, "{{ .Values.a.b }}")}, patches: []edits{{threeReplicas}}, want: "unknown ",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			for _, e := range effect.Describe(t.Context(), vendored(t, c.project, c.base.apply(t, subchart()), c.patches...)) {
+				got = append(got, e.State+" "+strings.Join(e.Changes, "; "))
+			}
+			if got := strings.Join(got, "\n"); got != c.want {
+				t.Errorf("got:\n%s\nwant:\n%s", got, c.want)
+			}
+		})
+	}
+}
+
+// manyPatches returns a tree in which each of n patches edits a template of its own.
+func manyPatches(b *testing.B, n int, upstreamAdds string) effect.Tree {
+	var base edits
+	var patches []edits
+	for i := range n {
+		file := fmt.Sprintf("templates/t%d.yaml", i)
+		base = append(base, add(file, object("Config", fmt.Sprint("t", i), "own: upstream\n"+upstreamAdds)))
+		patches = append(patches, edits{replace(file, "own: upstream", "own: ours")})
+	}
+	return vendored(b, "", base.apply(b, subchart()), patches...)
+}
+
+func BenchmarkManyPatches(b *testing.B) {
+	for _, n := range []int{30, 300} {
+		before := manyPatches(b, n, "")
+		for name, c := range map[string]struct {
+			after effect.Tree
+			lost  int
+		}{"kept": {manyPatches(b, n, "more: 1"), 0}, "lost": {manyPatches(b, n, "own: theirs"), n}} {
+			b.Run(fmt.Sprint(n, " ", name), func(b *testing.B) {
+				for b.Loop() {
+					if found := effect.Compare(b.Context(), before, c.after, nil); len(found.Ineffective) != c.lost {
+						b.Fatalf("%d findings", len(found.Ineffective))
+					}
+				}
+			})
+		}
+		b.Run(fmt.Sprint(n, " described"), func(b *testing.B) {
+			for b.Loop() {
+				effect.Describe(b.Context(), before)
+			}
+		})
+	}
+}
