@@ -54,7 +54,7 @@ func Fix(ctx context.Context, env project.Env, opts FixOptions) (*report.Report,
 		r.refreshOutputs(ctx)
 		if opts.DryRun {
 			r.report.Changed = r.changes()
-			r.report.Summary = "dry run: " + report.Count(len(r.report.Changed), "file") + " would change"
+			r.summarise(true)
 			return nil
 		}
 		r.report.Next = append(r.report.Next, "run `chartkit verify`")

@@ -72,7 +72,7 @@ func (r *run) keepSuggested(moves []*move) error {
 		}
 	}
 	if offered > 1 {
-		r.report.Next = append(r.report.Next, "run `chartkit fix` to accept all "+report.Count(offered, "suggested edit"))
+		r.report.Next = append(r.report.Next, "run `chartkit fix` to accept the "+report.Count(offered, "suggested edit"))
 	}
 	return r.writeSuggested(edits)
 }

@@ -32,6 +32,9 @@ func noteOf(w stale.Warning) Note {
 	}
 	if w.Choice != nil && len(w.Choice.Key) > 0 {
 		n.Decision = merge.Decision{Key: w.Choice.Key, Take: merge.Ours}
+		if w.Suggestions != nil && w.Choice.Higher == merge.Theirs {
+			n.Decision.Take = merge.Higher
+		}
 	}
 	return n
 }
