@@ -96,6 +96,9 @@ type merger struct {
 	early        []earlyNote
 }
 
+// maxOffers is how many conflicts of one file get a decision offered. Trying each on each takes time.
+const maxOffers = 100
+
 // File merges the changes from base to ours with those from base to theirs.
 func File(base, ours, theirs []byte, opts Options) Result {
 	opts.Outlines = cmp.Or(opts.Outlines, outline.NewVersions(opts.Kind))
@@ -104,18 +107,22 @@ func File(base, ours, theirs []byte, opts Options) Result {
 		return result
 	}
 	// A decision is offered only if it works: with it, no conflict may ask for it again.
-	opts.Decisions = slices.Clone(opts.Decisions)
-	for _, n := range result.Notes {
-		if n.Outcome == Conflict {
-			opts.Decisions = append(opts.Decisions, n.Decision)
+	var offers Decisions
+	for i, n := range result.Notes {
+		if len(offers) == maxOffers {
+			result.Notes[i].Decision = Decision{}
+		} else if n.Outcome == Conflict {
+			offers = append(offers, n.Decision)
 		}
 	}
-	for _, left := range mergeFile(base, ours, theirs, opts).Notes {
-		for i, n := range result.Notes {
-			isSame := n.Decision.Take == left.Decision.Take && slices.Equal(n.Decision.Key, left.Decision.Key)
-			if left.Outcome == Conflict && isSame {
-				result.Notes[i].Decision = Decision{}
-			}
+	opts.Decisions = slices.Concat(opts.Decisions, offers)
+	again := mergeFile(base, ours, theirs, opts).Notes
+	for i, n := range result.Notes {
+		asksAgain := func(left Note) bool {
+			return left.Decision.Take == n.Decision.Take && slices.Equal(left.Decision.Key, n.Decision.Key)
+		}
+		if n.Decision.Take != Neither && slices.ContainsFunc(again, asksAgain) {
+			result.Notes[i].Decision = Decision{}
 		}
 	}
 	return result

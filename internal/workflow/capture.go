@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/merge/subset"
 	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
@@ -73,7 +72,7 @@ func Capture(ctx context.Context, env project.Env, name string, opts CaptureOpti
 			}
 			return nil
 		}
-		subset.Replace(edited, uncaptured, base.Tree)
+		unidiff.Replace(edited, uncaptured, base.Tree)
 		r.keepEncodings(base.Tree, edited, edits)
 		if next, err = e.Capture(next, edited, into); err != nil {
 			return err

@@ -8,7 +8,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/chartkit/chartkit/internal/merge/subset"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/report"
@@ -110,7 +110,7 @@ func (r *run) resume(m *move, prefer patch.Side) error {
 	for _, marker := range m.carried.Markers(work) {
 		unfinished = append(unfinished, marker.Path)
 	}
-	subset.Replace(resolved, unfinished, laidOut)
+	unidiff.Replace(resolved, unfinished, laidOut)
 	m.Resolved, m.Decisions = m.carried.Resolve(m.Resolved, resolved), m.entry.Resolve
 	if err := m.carry(prefer); err != nil {
 		return err

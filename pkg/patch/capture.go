@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/merge/subset"
 	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -108,7 +107,7 @@ func refresh(s *unidiff.Section, from, to tree.Tree, pending map[string]bool) pa
 	next.change = change(from, to, old, s.New)
 	reusable := !s.CRLF && strings.HasSuffix(s.Text, "\n")
 	paths := []string{old, s.New}
-	if reusable && exact([]*unidiff.Section{s}, subset.Of(from, paths), subset.Of(to, paths)) {
+	if reusable && exact([]*unidiff.Section{s}, unidiff.Subset(from, paths), unidiff.Subset(to, paths)) {
 		next.kept = s.Text
 	}
 	return next

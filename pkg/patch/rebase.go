@@ -7,7 +7,7 @@ import (
 	"github.com/chartkit/chartkit/internal/merge"
 	"github.com/chartkit/chartkit/internal/merge/rebase"
 	"github.com/chartkit/chartkit/internal/merge/rewrite"
-	"github.com/chartkit/chartkit/internal/merge/subset"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -37,7 +37,7 @@ func (p *Patch) Rebase(base, upstream tree.Tree, opts Options) (*Result, error) 
 	}
 	result := &Result{Tree: tree.Tree{}, Marked: rebased.Marked}
 	maps.Copy(result.Tree, upstream)
-	subset.Replace(result.Tree, rebased.Paths, rebased.New)
+	unidiff.Replace(result.Tree, rebased.Paths, rebased.New)
 	notes := rebased.Notes
 	for _, n := range rebaser.CheckNames(ours, result.Tree) {
 		if result.Marked[n.Path] == nil && !n.Repeats(rebased.Notes) {

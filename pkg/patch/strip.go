@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartkit/chartkit/internal/merge/subset"
 	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -55,7 +54,7 @@ func bestStrip(patches [][]byte, t tree.Tree, dir string, fallback int) int {
 			for _, s := range sections {
 				switch {
 				case !s.Creates():
-					_, _, err := apply([]*unidiff.Section{s}, subset.Of(t, []string{s.Old, s.New}))
+					_, _, err := apply([]*unidiff.Section{s}, unidiff.Subset(t, []string{s.Old, s.New}))
 					applies, exists = applies+count(err == nil), exists+count(has(t, s.Old))
 				case has(t, s.New):
 					applies--

@@ -17,7 +17,6 @@ import (
 	"github.com/chartkit/chartkit/internal/merge"
 	"github.com/chartkit/chartkit/internal/merge/bump"
 	"github.com/chartkit/chartkit/internal/merge/rewrite"
-	"github.com/chartkit/chartkit/internal/merge/subset"
 	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -81,7 +80,7 @@ type rebase struct {
 func (b *Rebaser) Rebase(p Patch, base, upstream tree.Tree, opts Options) (*Result, error) {
 	r := &rebase{
 		Rebaser: b, Result: Result{Paths: p.Inputs(), Marked: map[string][]byte{}},
-		opts: opts, wholeBase: base, wholeUpstream: upstream, base: subset.Of(base, p.Inputs()),
+		opts: opts, wholeBase: base, wholeUpstream: upstream, base: unidiff.Subset(base, p.Inputs()),
 		labels: merge.Labels{
 			Ours:   cmp.Or(p.Name(), "ours"),
 			Base:   "upstream " + cmp.Or(opts.OldVersion, "before"),
@@ -97,7 +96,7 @@ func (b *Rebaser) Rebase(p Patch, base, upstream tree.Tree, opts Options) (*Resu
 	for name := range r.base {
 		r.Paths = append(r.Paths, r.theirPath(name))
 	}
-	r.upstream = subset.Of(upstream, r.Paths)
+	r.upstream = unidiff.Subset(upstream, r.Paths)
 	rewrites := r.rewrite()
 	slices.Sort(r.Paths)
 	r.Paths, r.New = slices.Compact(r.Paths), maps.Clone(r.upstream)

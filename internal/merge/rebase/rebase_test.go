@@ -9,7 +9,7 @@ import (
 
 	"github.com/chartkit/chartkit/internal/merge"
 	"github.com/chartkit/chartkit/internal/merge/rebase"
-	"github.com/chartkit/chartkit/internal/merge/subset"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -56,7 +56,7 @@ func run(t *testing.T, examples map[string]example) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			subset.Replace(result, r.Paths, r.New)
+			unidiff.Replace(result, r.Paths, r.New)
 			for _, n := range rebaser.CheckNames(ours, maps.Clone(result)) {
 				if r.Marked[n.Path] == nil {
 					r.Notes = append(r.Notes, n.Note)

@@ -6,7 +6,7 @@ import (
 	"github.com/chartkit/chartkit/internal/chart/outline"
 	"github.com/chartkit/chartkit/internal/merge"
 	"github.com/chartkit/chartkit/internal/merge/stale"
-	"github.com/chartkit/chartkit/internal/merge/subset"
+	"github.com/chartkit/chartkit/internal/merge/unidiff"
 	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
@@ -14,7 +14,7 @@ import (
 // noteStaleLines warns of the versions and images that upstream has left behind, unless a decision covers them.
 func (r *rebase) noteStaleLines() {
 	trees := stale.Trees{
-		Base: subset.Of(r.wholeBase, r.Paths), Ours: r.Old, Upstream: subset.Of(r.wholeUpstream, r.Paths), Result: r.New,
+		Base: unidiff.Subset(r.wholeBase, r.Paths), Ours: r.Old, Upstream: unidiff.Subset(r.wholeUpstream, r.Paths), Result: r.New,
 	}
 	for _, w := range stale.Find(r.bump, trees, versions.Move{Old: r.opts.OldVersion, New: r.opts.NewVersion}) {
 		// Our side of a conflict in a template is not there to stay.

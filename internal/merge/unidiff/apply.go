@@ -63,14 +63,6 @@ func (s *Section) sourceAndTarget(t tree.Tree) (source, target string) {
 	return s.New, s.New
 }
 
-// Lookup returns the file of t called name, or nil.
-func Lookup(t tree.Tree, name string) *tree.File {
-	if file, ok := t[name]; ok {
-		return &file
-	}
-	return nil
-}
-
 func (s *Section) applyHunks(data []byte) (result []byte, moved bool, err *Error) {
 	if len(s.hunks) == 0 {
 		return data, false, nil
