@@ -1,0 +1,3 @@
+{{- define "jobqueue.name" -}}
+{{ .Release.Name }}-jobqueue
+{{- end }}
