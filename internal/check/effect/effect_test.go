@@ -1,6 +1,7 @@
 package effect_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -485,6 +486,16 @@ func TestGaps(t *testing.T) {
 		"quiet: the new workload calls the patched template": {
 			patch: edits{mirrorInHelper}, upstream: edits{add(extra, workload("api", `{{ include "sub.image" . }}`))},
 		},
+		"quiet: the new workload lacks the field whose value we replace": {
+			base:     edits{second},
+			patch:    edits{replace(web, "=80", "=8080"), replace(extra, "=80", "=8080")},
+			upstream: edits{third, replace("templates/new.yaml", "            - --port=80\n", "")},
+		},
+		"quiet: a feature that we turn on is not in the new workload": {
+			base: slices.Concat(edits{second, add(values, "debug: false\n")},
+				inBothPods("{{ if .Values.debug }}shareProcessNamespace: true{{ end }}")),
+			patch: edits{replace(values, "debug: false", "debug: true")}, upstream: edits{third},
+		},
 		"quiet: a new test": {
 			base: edits{second}, patch: inBothPods("priorityClassName: high"),
 			upstream: edits{
@@ -510,6 +521,21 @@ func TestHarmlessBumpsAreQuiet(t *testing.T) {
 		},
 		"the object and its container are renamed": {
 			patch: edits{hardens, addsFlag}, upstream: edits{replace(web, "name: web", "name: server")},
+		},
+		"a port is called by its name": {
+			base: edits{
+				add(values, "port: 80\n"), inContainer(web, "ports: [{name: http, containerPort: {{ .Values.port }} }]"),
+				inContainer(web, "livenessProbe: {tcpSocket: {port: {{ .Values.port }} }}"),
+			},
+			patch:    edits{replace(values, "port: 80", "port: 8080")},
+			upstream: edits{replace(web, "{port: {{ .Values.port }} }", "{port: http}")},
+		},
+		"a workload is turned off, and one like it is added": {
+			patch: edits{hardens},
+			upstream: edits{
+				replace(web, "apiVersion", "{{- if .Values.web }}\napiVersion"), add(web, "{{- end }}\n"),
+				add(extra, workload("router", "acme/router:1")),
+			},
 		},
 		"the workload has another kind": {patch: edits{hardens}, upstream: edits{replace(web, "Deployment", "StatefulSet")}},
 		"the tag moves under our mirror": {

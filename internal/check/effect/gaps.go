@@ -52,7 +52,7 @@ func (b *bump) partGaps(c *comparison) (found []loss) {
 		if _, known := peers[now.class]; !known {
 			peers[now.class] = b.oldParts(c, now.class)
 		}
-		found = append(found, partGap(c, now, peers[now.class])...)
+		found = append(found, b.partGap(c, now, peers[now.class])...)
 	}
 	return found
 }
@@ -157,7 +157,7 @@ func importanceOf(o *manifest.Object) importance {
 }
 
 // partGap compares a new part with the old ones of its class that are at least as important.
-func partGap(c *comparison, now part, olds []part) (found []loss) {
+func (b *bump) partGap(c *comparison, now part, olds []part) (found []loss) {
 	at := now.object.newPatched
 	peers := slices.DeleteFunc(slices.Clone(olds), func(old part) bool {
 		return importanceOf(old.object.oldPatched) < importanceOf(at)
@@ -176,7 +176,11 @@ func partGap(c *comparison, now part, olds []part) (found []loss) {
 		isPolicy := (now.class == podClass || now.class == containerClass) && len(intersect(e.path, policyFields)) > 0
 		isPattern := len(peers) > 1 || isPolicy || isCopy
 		isPatchedToo := !slices.Equal(now.pristine.values(e.key), now.patched.values(e.key))
-		if !isPattern || isPatchedToo || e.lastStep() == "image" {
+		// A value that the patches replace matters only where upstream sets one, and
+		// a field that they add only if it is theirs, rather than part of a feature that they turn on.
+		applies := isPolicy || len(e.removed) > 0 && now.patched[e.key] != nil ||
+			len(e.removed) == 0 && b.authors.patchesWrote(e, e.added[0])
+		if !isPattern || !applies || isPatchedToo || e.lastStep() == "image" {
 			continue
 		}
 		if verb := missingEdit(e, now, peers); verb != "" {

@@ -171,7 +171,7 @@ func (o *editedObject) missingValue(e edit) *loss {
 				return o.loss(e, fmt.Sprintf("%s, and now gives %s", o.didSet(e, value), o.show(e, patched...)),
 					"check the values and named templates that its line reads")
 			}
-		case !o.hasMoved(e, value) && !o.isNoLongerNeeded(e, value):
+		case !o.hasMoved(e, value) && !o.namesPort(e, value) && !o.isNoLongerNeeded(e, value):
 			message := o.didSet(e, value) + ", and that is gone"
 			if len(fresh) > 0 && !e.isSet {
 				message = fmt.Sprintf("%s, and it is now %s", o.didSet(e, value), o.show(e, fresh...))
@@ -246,6 +246,24 @@ func (o *editedObject) hasMoved(e edit, value string) bool {
 			return slices.ContainsFunc(edits(o.fields.of(other.newPristine), o.fields.of(other.newPatched)),
 				func(to edit) bool { return isTarget(to, nil) })
 		})
+}
+
+// namesPort reports whether a field that had the number of a port now has the name of that port.
+func (o *editedObject) namesPort(e edit, number string) bool {
+	now := o.newPatched.values(e.key)
+	if len(now) != 1 || !slices.Contains([]string{"port", "targetPort"}, e.lastStep()) {
+		return false
+	}
+	for _, workload := range o.in.newPatched.Workloads() {
+		for _, container := range workload.Containers {
+			for _, port := range manifest.List(container.Value, "ports") {
+				if manifest.Text(port, "name") == now[0] && manifest.Text(port, "containerPort") == number {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // isNoLongerNeeded reports whether upstream took away what the value was for.

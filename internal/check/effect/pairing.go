@@ -2,6 +2,7 @@ package effect
 
 import (
 	"cmp"
+	"io/fs"
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/render"
@@ -66,7 +67,10 @@ type matches struct {
 func match(from, to *render.Result) matches {
 	m := matches{forward: map[*manifest.Object]*manifest.Object{}, back: map[*manifest.Object]*manifest.Object{}}
 	for _, c := range compare.Objects(from.Objects, to.Objects, to.Namespace) {
-		if c = cmp.Or(c.Successor, c); c.Old != nil && c.New != nil {
+		if c.Successor != nil && !isTurnedOff(c.Old, c.Successor.New, to) {
+			c = c.Successor
+		}
+		if c.Old != nil && c.New != nil {
 			m.forward[c.Old], m.back[c.New] = c.New, c.Old
 			m.fields = append(m.fields, c.Fields...)
 		}
@@ -81,6 +85,12 @@ func match(from, to *render.Result) matches {
 		}
 	}
 	return m
+}
+
+// isTurnedOff reports whether an object that seems to be renamed still has its own template in the other render.
+func isTurnedOff(old, successor *manifest.Object, to *render.Result) bool {
+	template, _ := fs.ReadFile(to.FS, old.File)
+	return old.File != successor.File && slices.Contains(kindsIn(string(template)), old.Kind)
 }
 
 // isSameWorkload recognises a workload that changes its kind, by its name or by the images that it runs.

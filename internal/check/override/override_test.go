@@ -98,8 +98,11 @@ func TestUnused(t *testing.T) {
 		},
 		"a tag below a subchart": {withDB("tags: [storage]") + parentValues("sub: {tags: {storage: false}}"), "sub.tags"},
 
-		"quiet: read without a default":    {sub + parentValues("sub: {extra: a}")},
-		"quiet: below an empty map":        {sub + parentValues("sub: {labels: {team: a}}")},
+		"quiet: read without a default": {sub + parentValues("sub: {extra: a}")},
+		"quiet: below an empty map":     {sub + parentValues("sub: {labels: {team: a}}")},
+		"quiet: for a dependency that is missing": {
+			subChart("dependencies: [{name: db, version: 1.0.0}]") + parentValues("sub: {db: {size: 1}}"),
+		},
 		"quiet: a global":                  {sub + parentValues("global: {a: 1}\nsub: {global: {b: 1}}")},
 		"quiet: the parent's own defaults": {sub + parentValues("old: 1")},
 		"quiet: read by the parent": {

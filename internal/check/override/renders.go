@@ -49,7 +49,7 @@ func compareRenders(before, after *render.Result) *renderChange {
 		}
 		for _, f := range change.Fields {
 			if !f.VersionLabel && !f.Reordered {
-				r.fields = append(r.fields, changedField{f, change.New})
+				r.fields = append(r.fields, changedField{f, change.Old})
 			}
 		}
 	}
@@ -81,9 +81,9 @@ func (c *Change) staleInRenders(ctx context.Context) (found []finding.Finding) {
 			if message == "" {
 				message, fix = changedUnit(s, r)
 			}
-			if did := r.formerEffect(s); message == "" && did != "" && trials < maxTrials {
+			if message == "" && trials < maxTrials && r.mayHaveLost(s) {
 				trials++
-				message, fix = c.lostEffect(ctx, s, r, did)
+				message, fix = c.lostEffect(ctx, s, r)
 			}
 			if message == "" {
 				continue
@@ -97,9 +97,9 @@ func (c *Change) staleInRenders(ctx context.Context) (found []finding.Finding) {
 	return found
 }
 
-// formerEffect returns what a setting may have done before the change and not after it, or "". It only picks
-// the settings that are worth two more renders: their value left a field, or an object that names them came or went.
-func (r *renderChange) formerEffect(s setting) string {
+// mayHaveLost picks the settings that are worth two more renders: their value left a field, or an object whose
+// template names them came or went.
+func (r *renderChange) mayHaveLost(s setting) bool {
 	values := s.scalars()
 	for _, f := range r.fields {
 		name := f.Path[len(f.Path)-1]
@@ -108,20 +108,17 @@ func (r *renderChange) formerEffect(s setting) string {
 			return isSecret && !e.isShort() || e.isIn(name, f.Old, true) && !e.isIn(name, f.New, true)
 		}
 		if slices.ContainsFunc(values, left) {
-			return fmt.Sprintf("set %s in %s", f.Name(), f.object)
+			return true
 		}
 	}
 	on, isSwitch := yamlfile.Bool(s.node)
 	namesKey := func(o *manifest.Object) bool {
 		return bytes.Contains(o.Source, []byte("."+strings.Join(s.keys[min(len(o.Owner.Keys), len(s.keys)-1):], ".")))
 	}
-	if at := slices.IndexFunc(r.removed, namesKey); at >= 0 && (on || !isSwitch) {
-		return "add " + r.removed[at].String()
+	if isSwitch && !on {
+		return slices.ContainsFunc(r.added, namesKey)
 	}
-	if at := slices.IndexFunc(r.added, namesKey); at >= 0 && isSwitch && !on {
-		return "turn off " + r.added[at].String()
-	}
-	return ""
+	return slices.ContainsFunc(r.removed, namesKey)
 }
 
 // isShort reports whether a scalar would be found in objects by chance.
@@ -150,17 +147,35 @@ func (e *entry) isIn(name string, value any, isTop bool) bool {
 }
 
 // lostEffect renders both versions with the default in place of the override.
-func (c *Change) lostEffect(ctx context.Context, s setting, r *renderChange, did string) (message, fix string) {
+func (c *Change) lostEffect(ctx context.Context, s setting, r *renderChange) (message, fix string) {
 	owner := c.after.top.owner(s.keys)
 	fallback := owner.defaultOf(s.keys, s.layer).value()
 	if manifest.JSON(fallback) == manifest.JSON(s.value()) {
 		return "", ""
 	}
-	matters := func(with *render.Result) bool {
+	// effect returns one thing that the override does, or "". Known is false if the chart does not render without it.
+	effect := func(with *render.Result) (does string, known bool) {
 		without := with.With(ctx, nil, WithValue(with.Extra, s.keys, fallback))
-		return without.Err != nil || len(compare.Results(ctx, with, without).Changes()) > 0
+		if without.Err != nil {
+			return "", false
+		}
+		switch changes := compare.Results(ctx, without, with).Changes(); {
+		case len(changes) == 0:
+			return "", true
+		case changes[0].Old == nil:
+			return "add " + changes[0].New.String(), true
+		case changes[0].New == nil:
+			return "turn off " + changes[0].Old.String(), true
+		case len(changes[0].Fields) > 0:
+			return fmt.Sprintf("set %s in %s", changes[0].Fields[0].Name(), changes[0].New), true
+		}
+		return "", false
 	}
-	if matters(r.after) || !matters(r.before) {
+	if does, known := effect(r.after); does != "" || !known {
+		return "", ""
+	}
+	did, _ := effect(r.before)
+	if did == "" {
 		return "", ""
 	}
 	return "no longer changes any object; it used to " + did,

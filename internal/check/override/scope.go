@@ -90,6 +90,11 @@ func (s *scope) at(keys []string) *scope {
 	return nil
 }
 
+// lacksSubchart reports whether the key is that of a dependency which is not in charts/, so that its keys are unknown.
+func (s *scope) lacksSubchart(key string) bool {
+	return s.subs[key] == nil && slices.ContainsFunc(s.Dependencies, func(d chart.Dependency) bool { return d.Key() == key })
+}
+
 // isGlobal reports whether keys lie in the chart's global map.
 func (s *scope) isGlobal(keys []string) bool {
 	return len(keys) > len(s.keys) && keys[len(s.keys)] == globalKey

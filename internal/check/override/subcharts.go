@@ -136,8 +136,9 @@ func (o *Overrides) unmetKubeVersion(s *scope, r *render.Result) []finding.Findi
 	rendered := versions.Parse(r.KubeVersion)
 	withoutSuffix := strings.TrimSuffix(r.KubeVersion, rendered.Suffix) // as Helm compares the top chart's
 	if !versions.InRange(s.KubeVersion, withoutSuffix) {
-		f := unmet("and is rendered for "+r.KubeVersion, fmt.Sprintf(
-			"use a version of %s for that Kubernetes, or set kubeVersion in %s to that of your clusters", s.Name, config.FileName))
+		f := unmet("and is rendered for "+r.KubeVersion,
+			fmt.Sprintf("use a version of %s for that Kubernetes, or set kubeVersion in %s to that of your clusters",
+				s.Name, config.FileName))
 		if r.Chart.KubeVersion == "" && (r.Profile == nil || r.Profile.KubeVersion == "") {
 			f.Severity = finding.Warning // the project has not said which Kubernetes it runs on
 		}

@@ -30,7 +30,7 @@ func (o *Overrides) Unused() []finding.Finding {
 			f, isMisplaced := o.misplacedSwitch(s)
 			switch {
 			case isMisplaced:
-			case owner.isGlobal(keys):
+			case owner.isGlobal(keys), owner.lacksSubchart(owner.relative(keys)[0]):
 				return false
 			case keys[0] == tagsKey, l == o.values() && owner == o.top, owner.defines(keys), owner.uses(keys):
 				return true
