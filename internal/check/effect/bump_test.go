@@ -1,6 +1,7 @@
 package effect_test
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -118,11 +119,14 @@ func (all edits) apply(t testing.TB, files tree.Tree) tree.Tree {
 
 // vendored returns upstream as the subchart of a project, with one patch for each list of edits.
 // The patches are called a.patch, b.patch and so on. Project is an archive as for [rendertest.Project].
-func vendored(t testing.TB, project string, upstream tree.Tree, patches ...edits) effect.Tree {
-	v := effect.Tree{Name: "sub", Dir: subDir, Pristine: upstream, Patched: upstream}
+// Save gives the files the form in which they are stored.
+func vendored(
+	t testing.TB, project string, save func(tree.Tree) tree.Tree, upstream tree.Tree, patches ...edits,
+) effect.Tree {
+	v := effect.Tree{Name: "sub", Dir: subDir, Pristine: save(upstream), Patched: save(upstream)}
 	for i, p := range patches {
-		name := strconv.FormatInt(int64(10+i), 36) + ".patch"
-		if next := p.apply(t, v.Patched); len(p) > 0 {
+		if upstream = p.apply(t, upstream); len(p) > 0 {
+			name, next := strconv.FormatInt(int64(10+i), 36)+".patch", save(upstream)
 			v.Series, v.Patched = append(v.Series, patch.Diff(name, v.Patched, next)), next
 		}
 	}
@@ -142,6 +146,8 @@ type bump struct {
 	patch, carried edits
 	// other is a second patch, which comes first in the series.
 	other edits
+	// notes are what the merge reported.
+	notes []finding.Finding
 	// want has one pattern for each finding, as for [rendertest.Want].
 	want []string
 }
@@ -157,12 +163,23 @@ func (all bumps) run(t *testing.T) {
 	for name, b := range all {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			rendertest.Want(t, b.findings(t), b.want...)
+			rendertest.Want(t, b.findings(t, unchanged), b.want...)
+			rendertest.Want(t, b.findings(t, withCRLF), b.want...)
 		})
 	}
 }
 
-func (b bump) findings(t *testing.T) []finding.Finding {
+func unchanged(files tree.Tree) tree.Tree { return files }
+
+func withCRLF(files tree.Tree) tree.Tree {
+	saved := tree.Tree{}
+	for name, file := range files {
+		saved[name] = tree.File{Data: bytes.ReplaceAll(file.Data, []byte("\n"), []byte("\r\n"))}
+	}
+	return saved
+}
+
+func (b bump) findings(t *testing.T, save func(tree.Tree) tree.Tree) []finding.Finding {
 	old := b.base.apply(t, subchart())
 	next := append(edits{replace("Chart.yaml", "1.0.0", "2.0.0")}, b.upstream...).apply(t, old)
 	if b.carried == nil {
@@ -172,8 +189,8 @@ func (b bump) findings(t *testing.T) []finding.Finding {
 	if b.other != nil {
 		before, after = append([]edits{b.other}, before...), append([]edits{b.other}, after...)
 	}
-	found := effect.Compare(t.Context(), vendored(t, b.project, old, before...), vendored(t, b.project, next, after...),
-		nil)
+	found := effect.Compare(t.Context(),
+		vendored(t, b.project, save, old, before...), vendored(t, b.project, save, next, after...), b.notes)
 	for i := range found.Ineffective {
 		found.Ineffective[i].Check = "ineffective"
 	}

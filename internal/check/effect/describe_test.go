@@ -67,7 +67,7 @@ func TestDescribe(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for _, e := range effect.Describe(t.Context(), vendored(t, c.project, c.base.apply(t, subchart()), c.patches...)) {
+			for _, e := range effect.Describe(t.Context(), vendored(t, c.project, unchanged, c.base.apply(t, subchart()), c.patches...)) {
 				got = append(got, e.State+" "+strings.Join(e.Changes, "; "))
 			}
 			if got := strings.Join(got, "\n"); got != c.want {
@@ -86,7 +86,7 @@ func manyPatches(b *testing.B, n int, upstreamAdds string) effect.Tree {
 		base = append(base, add(file, object("Config", fmt.Sprint("t", i), "own: upstream\n"+upstreamAdds)))
 		patches = append(patches, edits{replace(file, "own: upstream", "own: ours")})
 	}
-	return vendored(b, "", base.apply(b, subchart()), patches...)
+	return vendored(b, "", unchanged, base.apply(b, subchart()), patches...)
 }
 
 func BenchmarkManyPatches(b *testing.B) {

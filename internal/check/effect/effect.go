@@ -61,8 +61,10 @@ func Compare(ctx context.Context, before, after Tree, notes []finding.Finding) F
 		}
 	}
 	found := Findings{Ineffective: b.report(losses), Gaps: b.report(b.gaps(rendered))}
-	found.Ineffective = append(found.Ineffective, b.unreadDefaults(found.Ineffective)...)
-	found.Ineffective = append(found.Ineffective, b.ignoredFiles(found.Ineffective)...)
+	if len(after.Series) > 0 {
+		found.Ineffective = append(found.Ineffective, b.unreadDefaults(found.Ineffective)...)
+		found.Ineffective = append(found.Ineffective, b.ignoredFiles(found.Ineffective)...)
+	}
 	if len(rendered) == 0 && len(all) > 0 && len(losses) == 0 {
 		cause := finding.FromError("", "", "", all[0].err())[0]
 		found.Ineffective = append(found.Ineffective, finding.Finding{

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/chartkit/chartkit/internal/merge/stale"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 const digest = "sha256:0123456789012345678901234567890123456789012345678901234567890123"
@@ -502,6 +505,23 @@ func TestGaps(t *testing.T) {
 				third,
 				replace("templates/new.yaml", "  name: jobs\nspec", "  name: jobs\n  annotations: {helm.sh/hook: test}\nspec"),
 			},
+		},
+	}.run(t)
+}
+
+func TestWhatTheMergeSaidIsNotRepeated(t *testing.T) {
+	bumps{
+		"a new image": {
+			patch: edits{mirrorInValues}, upstream: edits{add(extra, workload("jobs", "acme/jobs:1"))},
+			notes: []finding.Finding{{Rule: stale.NewImageRule, Message: "upstream has a new image acme/jobs"}},
+		},
+		"a conflict that was resolved for upstream": {
+			patch: edits{threeReplicas}, upstream: edits{replace(values, "replicas: 1", "replicas: 2")}, carried: absorbed,
+			notes: []finding.Finding{{Check: finding.PatchResolved, Subject: "a.patch"}},
+		},
+		"but a conflict does not excuse another loss": {
+			patch: edits{threeReplicas}, upstream: readsScale, want: want("spec.replicas"),
+			notes: []finding.Finding{{Check: finding.PatchResolved, Subject: "a.patch"}},
 		},
 	}.run(t)
 }
