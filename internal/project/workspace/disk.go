@@ -35,31 +35,42 @@ func (m *memo[T]) get(name string, load func() (T, error)) (T, error) {
 
 func (d *disk) close() error { return d.root.Close() }
 
-// direct describes name where no link lies on the way to it, and is nil otherwise.
-// Such a name is inside the project, so it is opened by its full path. That takes
-// one system call, where the root takes two for each folder.
-func (d *disk) direct(name string) fs.FileInfo {
-	info, _ := d.directs.get(name, func() (fs.FileInfo, error) {
+// lstat describes name where no link lies on the way to it. Such a name is inside the project, so it is opened
+// by its full path. That takes one system call, where the root takes two for each folder.
+// It fails with fs.ErrNotExist where nothing is there, and gives no info for a name that only the root may open.
+func (d *disk) lstat(name string) (fs.FileInfo, error) {
+	return d.directs.get(name, func() (fs.FileInfo, error) {
 		if _, err := filepath.Localize(name); err != nil || name == "." {
-			return nil, err
+			return nil, nil //nolint:nilerr // the root reports it
 		}
-		if dir := path.Dir(name); dir != "." && d.direct(dir) == nil {
-			return nil, nil
+		if dir := path.Dir(name); dir != "." {
+			if info, err := d.lstat(dir); info == nil {
+				return nil, err
+			}
 		}
-		info, err := os.Lstat(d.full(name))
-		if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
-			return nil, err
+		switch info, err := os.Lstat(d.full(name)); {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fs.ErrNotExist
+		case err == nil && (info.IsDir() || info.Mode().IsRegular()):
+			return info, nil
 		}
-		return info, nil
+		return nil, nil
 	})
-	return info
+}
+
+// hasNoLink reports whether name is known to lead through no link.
+func (d *disk) hasNoLink(name string) bool {
+	info, err := d.lstat(name)
+	return info != nil || err != nil
 }
 
 func (d *disk) full(name string) string { return filepath.Join(d.root.Name(), name) }
 
 func (d *disk) stat(name string) (fs.FileInfo, error) {
-	if info := d.direct(name); info != nil {
+	if info, err := d.lstat(name); info != nil {
 		return info, nil
+	} else if err != nil {
+		return nil, notExist(name)
 	}
 	return d.infos.get(name, func() (fs.FileInfo, error) { return fs.Stat(d.root.FS(), name) })
 }
@@ -77,7 +88,7 @@ func isEditorLock(entry fs.DirEntry) bool {
 }
 
 func (d *disk) readLink(name string) (string, error) {
-	if d.direct(name) != nil {
+	if d.hasNoLink(name) {
 		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
 	}
 	return d.links.get(name, func() (string, error) { return d.root.Readlink(name) })
@@ -95,7 +106,9 @@ func (d *disk) readFile(name string) ([]byte, error) {
 
 // read takes the direct way if it can. Errors come from the root, which names files as the project does.
 func read[T any](d *disk, name string, directly func(string) (T, error), rooted func(fs.FS, string) (T, error)) (T, error) {
-	if d.direct(name) != nil {
+	if info, err := d.lstat(name); err != nil {
+		return *new(T), notExist(name)
+	} else if info != nil {
 		if content, err := directly(d.full(name)); err == nil {
 			return content, nil
 		}

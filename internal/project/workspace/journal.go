@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 
@@ -36,7 +37,7 @@ func digest(file *tree.File) string {
 
 // digestOnDisk looks past what the workspace remembers.
 func (w *Workspace) digestOnDisk(name string) (string, error) {
-	if info, err := w.disk.root.Stat(name); isMissing(err) || err == nil && info.IsDir() {
+	if info, err := os.Stat(w.disk.full(name)); isMissing(err) || err == nil && info.IsDir() {
 		return "", nil
 	}
 	data, err := w.disk.root.ReadFile(name)

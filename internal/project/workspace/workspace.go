@@ -110,7 +110,7 @@ func sameFile(a, b *tree.File) bool {
 
 // lookup returns what is planned at name, and the touched names below it.
 func (w *Workspace) lookup(name string) (file *tree.File, isPlanned bool, below []string) {
-	if w.disk.direct(name) == nil && fs.ValidPath(name) {
+	if !w.disk.hasNoLink(name) && fs.ValidPath(name) {
 		name = w.RealPath(name)
 	}
 	w.mu.RLock()
@@ -165,8 +165,12 @@ func (w *Workspace) Stat(name string) (fs.FileInfo, error) {
 		return plannedInfo{path.Base(name), file}, nil
 	case len(below) > 0:
 		// A folder goes with its last file.
-		if entries, err := w.ReadDir(name); err == nil && len(entries) > 0 || name == "." {
-			return plannedInfo{name: path.Base(name)}, nil
+		folder := plannedInfo{name: path.Base(name)}
+		if name == "." || slices.ContainsFunc(below, func(child string) bool { return w.Exists(path.Join(name, child)) }) {
+			return folder, nil
+		}
+		if entries, err := w.ReadDir(name); err == nil && len(entries) > 0 {
+			return folder, nil
 		}
 		return nil, notExist(name)
 	case isPlanned:
