@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/chartkit/chartkit/cmd/chartkit/internal/ballast" // fewer garbage collections
 	"github.com/chartkit/chartkit/internal/cli"
 )
 

@@ -34,7 +34,6 @@ const (
 
 // Main runs chartkit as the whole process, and returns its exit code.
 func Main(version string) int {
-	collectLate()
 	log.SetOutput(io.Discard)                         // Helm warns through the global logger
 	klog.SetSlogLogger(slog.New(slog.DiscardHandler)) // and Kubernetes' client through this one
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
