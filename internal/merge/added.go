@@ -121,9 +121,10 @@ func (m *merger) combineMaps(o, t int) ([]string, ruling) {
 			continue
 		}
 		combined, r := m.combine(twin, child)
-		if r.rule == "" {
+		switch r.rule {
+		case "":
 			return nil, r
-		} else if r.rule == DecidedRule || r.rule == "prefer" {
+		case DecidedRule, "prefer":
 			result = r
 		}
 		entry := m.entry(m.theirs, child)

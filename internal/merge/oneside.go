@@ -54,7 +54,7 @@ func onlyQuotes(old, ours, now outline.Line) bool {
 // unquoted returns a template's value without its quotation marks or its final quote function.
 func unquoted(value string) (text string, wasQuoted bool) {
 	value = untrimmed(value)
-	if len(value) > 1 && strings.Contains(`"'`, value[:1]) && strings.HasSuffix(value, value[:1]) {
+	if len(value) > 1 && (value[0] == '"' || value[0] == '\'') && strings.HasSuffix(value, value[:1]) {
 		return value[1 : len(value)-1], true
 	}
 	if text, ok := strings.CutSuffix(value, "| quote}}"); ok && len(template.Scan(value).Actions) == 1 {

@@ -18,7 +18,7 @@ func inline(text string) string {
 	for text = strings.TrimLeft(Printable(text), " "); text != ""; text = strings.TrimLeft(text, " ") {
 		before, quoted, after := "", "", ""
 		if end := quoteEnd(strings.TrimPrefix(text, "(")); end > 0 {
-			before = text[:strings.Index(text, "`")]
+			before, _, _ = strings.Cut(text, "`")
 			quoted, text = text[len(before):len(before)+end], text[len(before)+end:]
 			quoted = code(unquote(quoted))
 		}

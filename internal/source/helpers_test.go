@@ -154,8 +154,8 @@ func mustFail(t *testing.T, c *Client, v *config.Vendor, version, locked string,
 
 func mustSay(t *testing.T, err error, words ...string) {
 	t.Helper()
-	if problem, ok := err.(*finding.Problem); !ok || problem.Fix == "" ||
-		strings.Contains(err.Error(), secret) { //nolint:errorlint // it must not be wrapped
+	problem, ok := err.(*finding.Problem) //nolint:errorlint // it must not be wrapped
+	if !ok || problem.Fix == "" || strings.Contains(err.Error(), secret) {
 		t.Fatalf("got %v, want a problem with a fix and no secret", err)
 	}
 	for _, word := range words {

@@ -231,10 +231,8 @@ func (a *adoption) refuseOtherRelease(ctx context.Context, opts AddOptions, buil
 	e := built.entry
 	found, unreadable := chart.Identify(e.Path, e.Tree)
 	wanted, notChart := chart.Identify(e.Path, built.base.Tree)
-	// People give a chart that they have edited a suffix.
-	suffix, same := strings.CutPrefix(versions.Bare(found.Version), versions.Bare(wanted.Version))
-	if a.Force || unreadable != nil || notChart != nil || same && (suffix == "" || strings.IndexAny(suffix, "-+") == 0) {
-		return nil
+	if a.Force || unreadable != nil || notChart != nil || versions.IsEditOf(found.Version, wanted.Version) {
+		return nil //nolint:nilerr // a tree need not be a chart
 	}
 	problem := &finding.Problem{
 		File:  path.Join(e.Path, chart.MetadataFile),

@@ -80,7 +80,7 @@ func (r *run) editDependencies(dir string, edit func(*chart.Chart, *dependency.E
 	parent, err := chart.Load(r.Files, dir)
 	// A vendored file changes through patches alone.
 	if r.Config.Owner(dir) != nil && (err != nil || r.Config.Owner(parent.Path(parent.DependenciesFile)) != nil) {
-		return nil
+		return nil //nolint:nilerr // a vendored tree need not be a chart
 	} else if err != nil {
 		return err
 	}

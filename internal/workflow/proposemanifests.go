@@ -57,7 +57,7 @@ func (a *adoption) listOneManifests(ctx context.Context, name string, found *dis
 		return result.Err
 	case result.Err != nil:
 		a.report.Say("did not list the manifests in %s: %v", name, result.Err)
-		return nil
+		return nil //nolint:nilerr // nobody asked for these
 	case !named && len(result.Workloads()) == 0:
 		return nil
 	}

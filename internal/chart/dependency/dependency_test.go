@@ -213,7 +213,7 @@ func TestCheck(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		files := append(tc.files, "app/Chart.yaml", app+"dependencies: ["+tc.dependencies+"]",
+		files := append(slices.Clip(tc.files), "app/Chart.yaml", app+"dependencies: ["+tc.dependencies+"]",
 			"app/charts/sub/Chart.yaml", sub)
 		found := dependency.Check(project(files...), cfg, &cfg.Charts[0])
 		if tc.want == "" && len(found) > 0 || tc.want != "" &&

@@ -91,7 +91,7 @@ func add(file, text string) edit {
 	}
 }
 
-func remove(file string) edit { return func(_ testing.TB, files tree.Tree) { delete(files, file) } }
+func removeExtra(_ testing.TB, files tree.Tree) { delete(files, extra) }
 
 func move(from, to string) edit {
 	return func(_ testing.TB, files tree.Tree) {

@@ -19,7 +19,7 @@ func TestDescribe(t *testing.T) {
 		"a field": {patches: []edits{{threeReplicas}}, want: "effective Deployment web: spec.replicas: 1 → 3"},
 		"objects": {
 			base:    edits{add(extra, object("Binding", "admin", ""))},
-			patches: []edits{{remove(extra)}, {add("templates/own.yaml", object("Policy", "web", ""))}},
+			patches: []edits{{removeExtra}, {add("templates/own.yaml", object("Policy", "web", ""))}},
 			want:    "effective Binding admin: removed\neffective Policy web: added",
 		},
 		"a permission": {

@@ -307,27 +307,27 @@ func TestWhatWasRemovedIsBack(t *testing.T) {
 	binding := object("Binding", "admin", "role: admin\nsubject: web")
 	bumps{
 		"an object, in another file": {
-			base: edits{add(extra, binding)}, patch: edits{remove(extra)}, carried: absorbed,
-			upstream: edits{remove(extra), add(web, binding)},
+			base: edits{add(extra, binding)}, patch: edits{removeExtra}, carried: absorbed,
+			upstream: edits{removeExtra, add(web, binding)},
 			want:     want("web.yaml:20: a.patch removed Binding admin, and it is back"),
 		},
 		"an object, under another name": {
-			base: edits{add(extra, binding)}, patch: edits{remove(extra)}, carried: absorbed,
-			upstream: edits{remove(extra), add(web, strings.Replace(binding, "name: admin", "name: root", 1))},
+			base: edits{add(extra, binding)}, patch: edits{removeExtra}, carried: absorbed,
+			upstream: edits{removeExtra, add(web, strings.Replace(binding, "name: admin", "name: root", 1))},
 			want:     want("removed Binding admin, and it is back as Binding root"),
 		},
 		"an object, under another name and with more fields": {
-			base: edits{add(extra, binding)}, patch: edits{remove(extra)}, carried: absorbed,
-			upstream: edits{remove(extra), add(web, strings.Replace(binding, "name: admin", "name: web-admin", 1)+"ttl: 1\n")},
+			base: edits{add(extra, binding)}, patch: edits{removeExtra}, carried: absorbed,
+			upstream: edits{removeExtra, add(web, strings.Replace(binding, "name: admin", "name: web-admin", 1)+"ttl: 1\n")},
 			want:     want("removed Binding admin, and it is back as Binding web-admin"),
 		},
 		"an object, behind a switch": {
-			base: edits{add(extra, binding)}, patch: edits{remove(extra)}, carried: absorbed,
-			upstream: edits{remove(extra), add(web, when(".Values.admin", binding))},
+			base: edits{add(extra, binding)}, patch: edits{removeExtra}, carried: absorbed,
+			upstream: edits{removeExtra, add(web, when(".Values.admin", binding))},
 			want:     want("it is back (with sub.admin set)"),
 		},
 		"a CRD, in crds/": {
-			base: edits{add(extra, binding)}, patch: edits{remove(extra)}, carried: absorbed,
+			base: edits{add(extra, binding)}, patch: edits{removeExtra}, carried: absorbed,
 			upstream: edits{move(extra, "crds/binding.yaml")},
 			want:     want("crds/binding.yaml"),
 		},
@@ -531,13 +531,13 @@ func TestHarmlessBumpsAreQuiet(t *testing.T) {
 	bumps{
 		"upstream makes the same edit": {patch: edits{threeReplicas}, upstream: edits{threeReplicas}, carried: absorbed},
 		"upstream removes the same object": {
-			base: edits{add(extra, object("Binding", "admin", "role: admin"))}, patch: edits{remove(extra)}, carried: absorbed,
-			upstream: edits{remove(extra), add(web, object("Binding", "view", "role: view"))},
+			base: edits{add(extra, object("Binding", "admin", "role: admin"))}, patch: edits{removeExtra}, carried: absorbed,
+			upstream: edits{removeExtra, add(web, object("Binding", "view", "role: view"))},
 		},
 		"upstream removes the object that we edit": {
 			base: edits{add(extra, workload("api", "acme/api:1"))}, patch: edits{inPod(extra, "hostUsers: false")},
 			carried:  absorbed,
-			upstream: edits{remove(extra)},
+			upstream: edits{removeExtra},
 		},
 		"the object and its container are renamed": {
 			patch: edits{hardens, addsFlag}, upstream: edits{replace(web, "name: web", "name: server")},

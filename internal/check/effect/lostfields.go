@@ -167,7 +167,7 @@ func (o *editedObject) missingValue(e edit) *loss {
 		case keepsOurWords && containsButForVersions(fresh, value):
 		case len(patched) > 0: // the patches still change the field, to something else
 			if isBroken(value, patched[0]) || slices.Equal(patched, e.removed) ||
-				isOurs && !(keepsOurWords && o.followsUpstream(e, value, patched)) {
+				isOurs && (!keepsOurWords || !o.followsUpstream(e, value, patched)) {
 				return o.loss(e, fmt.Sprintf("%s, and now gives %s", o.didSet(e, value), o.show(e, patched...)),
 					"check the values and named templates that its line reads")
 			}

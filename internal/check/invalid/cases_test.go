@@ -463,7 +463,7 @@ var groups = []group{
 		{`properties: {a: {type: string, pattern: "(?!a)"}}`, "must be a valid regular expression"},
 		{`properties: {a: {type: string, default: 1}}`, "a.default: must be of type string"},
 		{`properties: {a: {type: string, required: true}}`, "a.required: must be a list"},
-		{`properties: {a: {type: string, descripton: b}}`, "descripton: unknown field"},
+		{`properties: {a: {type: string, descr: b}}`, "descr: unknown field"},
 		{`properties: {a: {type: string, x-kubernetes-validations: [{rule: self.b}]}}`, "rule: compilation failed"},
 	}},
 	{"APIService", `{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.example.org},

@@ -53,7 +53,7 @@ func (at place) written() (value any, named fieldpath.Path) {
 func (at place) report(outcome Outcome, cause, fix string) {
 	value, field := at.written()
 	problem := Problem{Outcome: outcome, Field: field, Cause: cause, Fix: fix}
-	isSecret := at.Kind == "Secret" && !(len(at.path) > 0 && at.path[0] == "metadata")
+	isSecret := at.Kind == "Secret" && (len(at.path) == 0 || at.path[0] != "metadata")
 	if manifest.Text(value) != "" && !isSecret {
 		problem.Value = manifest.Show(value)
 	}

@@ -137,11 +137,12 @@ func (at place) securityProfile(kind string, localhostProfile *string) {
 
 func (at place) toleration(t *corev1.Toleration) {
 	at.optional("key", t.Key, content.IsLabelKey)
-	if t.Operator == corev1.TolerationOpExists {
+	switch {
+	case t.Operator == corev1.TolerationOpExists:
 		at.forbid("value", t.Value != "", "when operator is Exists")
-	} else if t.Key == "" {
+	case t.Key == "":
 		at.child("operator").refuse("must be Exists when there is no key")
-	} else if t.Operator == "" || t.Operator == corev1.TolerationOpEqual {
+	case t.Operator == "" || t.Operator == corev1.TolerationOpEqual:
 		at.check("value", content.IsLabelValue(t.Value))
 	}
 	at.forbid("tolerationSeconds", t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute,

@@ -72,8 +72,8 @@ func (all cases) run(t *testing.T, check func(*override.Overrides) []finding.Fin
 func TestUnused(t *testing.T) {
 	sub := defaults("level: info\nlabels: {}\nimage: {tag: a}") + prints("{{ .Values.level }} {{ .Values.extra }}")
 	cases{
-		"a typo": {sub + parentValues("sub:\n  levle: a"),
-			`app/values.yaml:2: sub.levle does nothing: sub 1.0.0 neither defines nor reads it; did you mean "level"?`},
+		"a typo": {sub + parentValues("sub:\n  lvel: a"),
+			`app/values.yaml:2: sub.lvel does nothing: sub 1.0.0 neither defines nor reads it; did you mean "level"?`},
 		"only the outermost key": {sub + parentValues("sub: {old: {a: 1, b: 2}}"), "sub.old does nothing"},
 		"a nested key":           {sub + parentValues("sub: {image: {name: a}}"), "sub.image.name does nothing"},
 		"in a profile's set":     {"profiles: [{name: p, set: {sub.old: 1}}]" + sub, "chartkit.yaml:4: sub.old"},

@@ -36,7 +36,7 @@ func weakerPods(p *compare.Pair) []finding.Finding {
 		panic(err) // the library's own checks are valid
 	}
 	kube := versions.Parse(p.New.KubeVersion)
-	version := api.MajorMinorVersion(int(kube.Major()), int(kube.Minor()))
+	version := api.MajorMinorVersion(kube.Major(), kube.Minor())
 	before, after := evaluate(evaluator, version, p.Old), evaluate(evaluator, version, p.New)
 	predecessors := map[*manifest.Object]*manifest.Object{}
 	for _, c := range kept(p) {

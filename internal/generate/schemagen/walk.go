@@ -56,7 +56,7 @@ func ResolveAddress(base *url.URL, s object, keyword string) *url.URL {
 }
 
 // Embedded returns the documents that root holds, itself included, by their addresses.
-func Embedded(root object, base *url.URL) map[string]object {
+func Embedded(root map[string]any, base *url.URL) map[string]map[string]any {
 	known := map[string]object{base.String(): root}
 	var collect func(s object, base *url.URL)
 	collect = func(s object, base *url.URL) {

@@ -27,7 +27,7 @@ func (helm3) SizeLimits() SizeLimits {
 	return SizeLimits{File: int(loader.MaxDecompressedFileSize), Chart: int(loader.MaxDecompressedChartSize)}
 }
 
-func (helm3) loadFiles(files []file) (*chart3.Chart, error) {
+func (helm3) LoadFiles(files []file) (*chart3.Chart, error) {
 	buffered := make([]*loader.BufferedFile, len(files))
 	for i, f := range files {
 		buffered[i] = &loader.BufferedFile{Name: f.name, Data: f.data}
@@ -35,7 +35,7 @@ func (helm3) loadFiles(files []file) (*chart3.Chart, error) {
 	return loader.LoadFiles(buffered)
 }
 
-func (helm3) clone(c *chart3.Chart) *chart3.Chart {
+func (helm3) Clone(c *chart3.Chart) *chart3.Chart {
 	twin := *c
 	twin.Metadata = new(*c.Metadata)
 	twin.Metadata.Dependencies = clonePointers(c.Metadata.Dependencies)
@@ -43,23 +43,23 @@ func (helm3) clone(c *chart3.Chart) *chart3.Chart {
 	return &twin
 }
 
-func (helm3) identity(c *chart3.Chart) any { return c.Raw[0] }
+func (helm3) Identity(c *chart3.Chart) any { return c.Raw[0] }
 
-func (helm3) merge(c *chart3.Chart, overrides map[string]any) (map[string]any, error) {
+func (helm3) Coalesce(c *chart3.Chart, overrides map[string]any) (map[string]any, error) {
 	if err := chartutil.ProcessDependenciesWithMerge(c, overrides); err != nil {
 		return nil, err
 	}
 	return chartutil.CoalesceValues(c, overrides)
 }
 
-func (helm3) setTemplates(c *chart3.Chart, templates []file) {
+func (helm3) SetTemplates(c *chart3.Chart, templates []file) {
 	c.Templates = make([]*chart3.File, len(templates))
 	for i, f := range templates {
 		c.Templates[i] = &chart3.File{Name: f.name, Data: f.data}
 	}
 }
 
-func (helm3) render(ctx context.Context, c *chart3.Chart, values map[string]any, r Release) (map[string]string, error) {
+func (helm3) Render(ctx context.Context, c *chart3.Chart, values map[string]any, r Release) (map[string]string, error) {
 	version, err := chartutil.ParseKubeVersion(r.KubeVersion)
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func (helm4) CheckSchema(schema []byte) error {
 		return nil
 	}
 	if m := refusedRef.FindStringSubmatch(fmt.Sprint(util.ValidateAgainstSingleSchema(nil, schema))); m != nil {
-		return errors.New("Helm 4 follows no $ref out of a schema, and this one refers to " + //nolint:staticcheck // a name
+		return errors.New("Helm 4 follows no $ref out of a schema, and this one refers to " +
 			strings.TrimPrefix(m[1], "file:///"))
 	}
 	return nil
@@ -67,7 +67,7 @@ func (helm4) CheckSchema(schema []byte) error {
 
 func (helm4) SizeLimits() SizeLimits { return SizeLimits{Chart: int(archive.MaxDecompressedChartSize)} }
 
-func (helm4) loadFiles(files []file) (*chart4.Chart, error) {
+func (helm4) LoadFiles(files []file) (*chart4.Chart, error) {
 	buffered := make([]*archive.BufferedFile, len(files))
 	for i, f := range files {
 		buffered[i] = &archive.BufferedFile{Name: f.name, Data: f.data}
@@ -75,7 +75,7 @@ func (helm4) loadFiles(files []file) (*chart4.Chart, error) {
 	return loader.LoadFiles(buffered)
 }
 
-func (helm4) clone(c *chart4.Chart) *chart4.Chart {
+func (helm4) Clone(c *chart4.Chart) *chart4.Chart {
 	twin := *c
 	twin.Metadata = new(*c.Metadata)
 	twin.Metadata.Dependencies = clonePointers(c.Metadata.Dependencies)
@@ -83,16 +83,16 @@ func (helm4) clone(c *chart4.Chart) *chart4.Chart {
 	return &twin
 }
 
-func (helm4) identity(c *chart4.Chart) any { return c.Raw[0] }
+func (helm4) Identity(c *chart4.Chart) any { return c.Raw[0] }
 
-func (helm4) merge(c *chart4.Chart, overrides map[string]any) (map[string]any, error) {
+func (helm4) Coalesce(c *chart4.Chart, overrides map[string]any) (map[string]any, error) {
 	if err := chartutil.ProcessDependencies(c, overrides); err != nil {
 		return nil, err
 	}
 	return util.CoalesceValues(c, overrides)
 }
 
-func (helm4) setTemplates(c *chart4.Chart, templates []file) {
+func (helm4) SetTemplates(c *chart4.Chart, templates []file) {
 	c.Templates = make([]*common.File, len(templates))
 	for i, f := range templates {
 		c.Templates[i] = &common.File{Name: f.name, Data: f.data}
@@ -102,7 +102,7 @@ func (helm4) setTemplates(c *chart4.Chart, templates []file) {
 // tracePosition matches the line that starts each level of an error in a template.
 var tracePosition = regexp.MustCompile(`(?m)^(\S.*:\d+:\d+)\n  `)
 
-func (helm4) render(ctx context.Context, c *chart4.Chart, values map[string]any, r Release) (map[string]string, error) {
+func (helm4) Render(ctx context.Context, c *chart4.Chart, values map[string]any, r Release) (map[string]string, error) {
 	version, err := common.ParseKubeVersion(r.KubeVersion)
 	if err != nil {
 		return nil, err

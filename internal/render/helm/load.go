@@ -30,14 +30,14 @@ type native[C any] interface {
 
 // adapter is the part of loading, merging and rendering that each library does with its own chart type.
 type adapter[C native[C]] interface {
-	loadFiles(files []file) (C, error)
-	// clone copies as much of a chart as merging changes, without its subcharts.
-	clone(c C) C
-	// identity is equal for a loaded chart and all copies of it.
-	identity(c C) any
-	merge(c C, overrides map[string]any) (map[string]any, error)
-	setTemplates(c C, templates []file)
-	render(ctx context.Context, c C, values map[string]any, r Release) (map[string]string, error)
+	LoadFiles(files []file) (C, error)
+	// Clone copies as much of a chart as merging changes, without its subcharts.
+	Clone(c C) C
+	// Identity is equal for a loaded chart and all copies of it.
+	Identity(c C) any
+	Coalesce(c C, overrides map[string]any) (map[string]any, error)
+	SetTemplates(c C, templates []file)
+	Render(ctx context.Context, c C, values map[string]any, r Release) (map[string]string, error)
 }
 
 // loaded is a chart in one library's type. It is never changed: each merge works on a copy.
@@ -73,11 +73,11 @@ func (l *loaded[C]) load(c *chart.Chart) (C, error) {
 			templates = append(templates, f)
 		}
 	}
-	result, err := l.loadFiles(files)
+	result, err := l.LoadFiles(files)
 	if err != nil {
 		return result, explainLoad(c, err)
 	}
-	l.sources[l.identity(result)] = source{c, templates}
+	l.sources[l.Identity(result)] = source{c, templates}
 	subcharts, err := c.Subcharts()
 	if err != nil {
 		return result, err
@@ -93,7 +93,7 @@ func (l *loaded[C]) load(c *chart.Chart) (C, error) {
 }
 
 func (l *loaded[C]) cloneTree(c C) C {
-	twin := l.clone(c)
+	twin := l.Clone(c)
 	for _, sub := range c.Dependencies() {
 		twin.AddDependency(l.cloneTree(sub))
 	}
@@ -102,23 +102,23 @@ func (l *loaded[C]) cloneTree(c C) C {
 
 func (l *loaded[C]) Merge(overrides map[string]any) (*Merged, error) {
 	top := l.cloneTree(l.top)
-	values, err := l.merge(top, overrides)
+	values, err := l.Coalesce(top, overrides)
 	if err != nil {
-		return nil, explainMerge(l.sources[l.identity(top)].chart, err)
+		return nil, explainMerge(l.sources[l.Identity(top)].chart, err)
 	}
-	m := &Merged{Values: values, Stored: l.clone(top)}
+	m := &Merged{Values: values, Stored: l.Clone(top)}
 	walk(top, nil, func(c C, keys []string) {
-		m.Charts = append(m.Charts, Enabled{l.sources[l.identity(c)].chart, keys, c.ChartFullPath()})
+		m.Charts = append(m.Charts, Enabled{l.sources[l.Identity(c)].chart, keys, c.ChartFullPath()})
 	})
 	m.render = func(ctx context.Context, r Release) (map[string]string, error) {
 		walk(top, nil, func(c C, keys []string) {
-			templates := l.sources[l.identity(c)].templates
+			templates := l.sources[l.Identity(c)].templates
 			if len(keys) == 0 && r.Defines != "" {
 				templates = append(slices.Clip(templates), file{"templates/_chartkit.tpl", []byte(r.Defines)})
 			}
-			l.setTemplates(c, prepare(templates, r))
+			l.SetTemplates(c, prepare(templates, r))
 		})
-		output, err := l.render(ctx, top, CopyValues(values), r) // templates can change their values
+		output, err := l.Render(ctx, top, CopyValues(values), r) // templates can change their values
 		maps.DeleteFunc(output, func(name, _ string) bool { return strings.HasSuffix(name, markerSuffix) })
 		return output, err
 	}

@@ -52,11 +52,11 @@ func ItemSteps(items []any) []string { return itemSteps(dataTree{}, items) }
 
 // tree is what a walk needs to know of either form of data.
 type tree[T any] interface {
-	// entries returns the entries of a map whose keys are wanted.
-	entries(value T, wanted func(key string) bool) []entry[T]
-	items(value T) []T
-	// text returns the scalar at a key of the value, or the value itself if key is empty.
-	text(value T, key string) (text string, isSet bool)
+	// Entries returns the entries of a map whose keys are wanted.
+	Entries(value T, wanted func(key string) bool) []entry[T]
+	Items(value T) []T
+	// Text returns the scalar at a key of the value, or the value itself if key is empty.
+	Text(value T, key string) (text string, isSet bool)
 }
 
 type entry[T any] struct {
@@ -95,13 +95,13 @@ func (w walker[T]) walk(at Path, value, parent T, path Path, missing bool) (foun
 
 // children takes the first step of path.
 func (w walker[T]) children(at Path, value T, path Path, missing bool) (found bool) {
-	entries := w.tree.entries(value, func(key string) bool { return path.stepsFor(key) > 0 })
+	entries := w.tree.Entries(value, func(key string) bool { return path.stepsFor(key) > 0 })
 	// With the keys a and a.b side by side, the path a.b is missing only if neither leads to it.
 	each := missing && (path[0] == Any || len(entries) == 1)
 	for _, e := range entries {
 		found = w.walk(at.With(e.key), e.value, value, path[path.stepsFor(e.key):], each) || found
 	}
-	items := w.tree.items(value)
+	items := w.tree.Items(value)
 	steps := itemSteps(w.tree, items)
 	for i, item := range items {
 		if path[0] == Any || path[0] == strconv.Itoa(i) || w.passes(item, path[0]) {
@@ -120,7 +120,7 @@ func (w walker[T]) passes(item T, step string) bool {
 	if !isFilter {
 		return false
 	}
-	have, isSet := w.tree.text(item, key)
+	have, isSet := w.tree.Text(item, key)
 	return isSet && have == want
 }
 
@@ -136,7 +136,7 @@ func namedSteps[T any](t tree[T], items []T) []string {
 	var steps []string
 	seen := map[string]bool{}
 	for _, item := range items {
-		name, _ := t.text(item, "name")
+		name, _ := t.Text(item, "name")
 		if name == "" || seen[name] {
 			return nil
 		}
@@ -148,7 +148,7 @@ func namedSteps[T any](t tree[T], items []T) []string {
 
 type dataTree struct{}
 
-func (dataTree) entries(value any, wanted func(string) bool) []entry[any] {
+func (dataTree) Entries(value any, wanted func(string) bool) []entry[any] {
 	var entries []entry[any]
 	object, _ := value.(map[string]any)
 	for key, child := range object {
@@ -160,12 +160,12 @@ func (dataTree) entries(value any, wanted func(string) bool) []entry[any] {
 	return entries
 }
 
-func (dataTree) items(value any) []any {
+func (dataTree) Items(value any) []any {
 	items, _ := value.([]any)
 	return items
 }
 
-func (dataTree) text(value any, key string) (string, bool) {
+func (dataTree) Text(value any, key string) (string, bool) {
 	if object, _ := value.(map[string]any); key != "" {
 		value = object[key]
 	}
@@ -181,7 +181,7 @@ func (dataTree) text(value any, key string) (string, bool) {
 
 type nodeTree struct{}
 
-func (nodeTree) entries(node *yaml.Node, wanted func(string) bool) []entry[*yaml.Node] {
+func (nodeTree) Entries(node *yaml.Node, wanted func(string) bool) []entry[*yaml.Node] {
 	var entries []entry[*yaml.Node]
 	for _, pair := range yamlfile.Pairs(node) {
 		if wanted(pair.Key.Value) {
@@ -191,9 +191,9 @@ func (nodeTree) entries(node *yaml.Node, wanted func(string) bool) []entry[*yaml
 	return entries
 }
 
-func (nodeTree) items(node *yaml.Node) []*yaml.Node { return yamlfile.Items(node) }
+func (nodeTree) Items(node *yaml.Node) []*yaml.Node { return yamlfile.Items(node) }
 
-func (nodeTree) text(node *yaml.Node, key string) (string, bool) {
+func (nodeTree) Text(node *yaml.Node, key string) (string, bool) {
 	if key != "" {
 		node = yamlfile.Get(node, key)
 	}

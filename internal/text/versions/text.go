@@ -90,3 +90,10 @@ func endsInNumber(text string) bool {
 	text = strings.TrimSuffix(text, ".")
 	return startsWithDigit(text[max(len(text)-1, 0):])
 }
+
+// IsEditOf reports whether version is release, alone or with the kind of suffix that people give a chart
+// that they have edited, as in 1.2.0-fork.1.
+func IsEditOf(version, release string) bool {
+	suffix, same := strings.CutPrefix(Bare(version), Bare(release))
+	return same && (suffix == "" || suffix[0] == '-' || suffix[0] == '+')
+}
