@@ -8,6 +8,7 @@ package generate
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -144,7 +145,7 @@ func (r *Result) addDocs(fsys fs.FS, model *values.Chart, chart *config.Chart) e
 	for _, file := range r.Files {
 		planned[file.Path] = file.Data
 	}
-	readme, err := docs.Generate(fsys, model, &chart.Docs, planned)
+	readme, err := docs.Generate(context.TODO(), fsys, model, &chart.Docs, planned)
 	if err != nil {
 		return err
 	}

@@ -245,3 +245,24 @@ func TestReorderingPatches(t *testing.T) {
 	s.wantValues("c: one", "d: two")
 	s.wantClean()
 }
+
+func TestAMergeThatGitNoLongerHas(t *testing.T) {
+	s := newKeysSandbox(t)
+	s.branches(s.set("c: ours", "ours"), s.bumpToSecond)
+	s.tryGit("merge", "topic")
+	s.git("checkout", "--ours", "chartkit.lock")
+	s.remove(".git")
+	s.wantFinding(finding.PatchGap, "ours.patch was made on a tree that git does not have")(s.revendor())
+	s.wantValues("a: 2", "c: ours", "h: 2")
+	s.wantClean()
+}
+
+func TestAPatchThatRepeatsAnotherIsSaved(t *testing.T) {
+	s := newKeysSandbox(t)
+	s.branches(s.set("c: ours", "one"), s.set("c: ours", "two"))
+	s.tryGit("merge", "topic")
+	s.wantFinding(finding.PatchAbsorbed, "two.patch: the rest of the series now has this change")(s.revendor())
+	if saved := s.files(".chartkit/saved").Paths(); len(saved) != 1 || !strings.HasPrefix(saved[0], "two-") {
+		t.Errorf("saved: %v", saved)
+	}
+}

@@ -17,6 +17,9 @@ import (
 // findings returns the notes of the merge.
 func (m *move) findings() []finding.Finding {
 	found := slices.Clone(m.ownFiles)
+	if m.rebase != nil {
+		found = append(found, m.rebase.Warnings...)
+	}
 	for _, o := range m.carried.Outcomes {
 		for _, note := range o.Notes {
 			found = append(found, m.finding(o, note))

@@ -60,8 +60,8 @@ func (r *run) status(v *config.Vendor, waiting *plan) (report.Status, error) {
 	s := report.Status{
 		Name: v.Name, Version: v.Version, Path: v.Path, State: "clean", Patches: e.PatchNames(), Edited: e.Changed(),
 	}
-	if e.PatchesMatchTree() {
-		s.Edited = nil // a git merge left only the lock behind
+	if e.PatchesMatchTree() || r.Lock.ConflictLine > 0 {
+		s.Edited = nil // after a git merge, only revendor can tell an edit from the other branch's change
 	}
 	_, notAsLocked := e.LockedState()
 	switch {

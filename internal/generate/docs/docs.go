@@ -10,6 +10,7 @@ package docs
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,7 +43,9 @@ type Readme struct {
 
 // Generate returns what the README of chart should hold. Templates see the
 // files in planned, by project path, in place of those in fsys.
-func Generate(fsys fs.FS, chart *values.Chart, settings *config.Docs, planned map[string][]byte) (*Readme, error) {
+func Generate(
+	ctx context.Context, fsys fs.FS, chart *values.Chart, settings *config.Docs, planned map[string][]byte,
+) (*Readme, error) {
 	readme := &Readme{Path: cmp.Or(settings.Output, chart.Path(FileName))}
 	sources, err := readTemplates(chart, settings)
 	if err != nil {
@@ -65,12 +68,12 @@ func Generate(fsys fs.FS, chart *values.Chart, settings *config.Docs, planned ma
 	data := newData(chart, rows, settings)
 	data.Files = files{chart: chart, fsys: fsys, planned: planned, output: readme.Path}
 	if !usesMarkers {
-		readme.Data, err = tmpl.readme(data)
+		readme.Data, err = tmpl.readme(ctx, data)
 		readme.HandWritten = len(sources) == 0 && !fromDefaultTemplate(existing)
 		readme.LosesProse = !bytes.Equal(existing, readme.Data) && losesProse(existing, readme.Data)
 		return readme, err
 	}
-	table, err := tmpl.execute("chart.valuesTable", data)
+	table, err := tmpl.execute(ctx, "chart.valuesTable", data)
 	if err != nil {
 		return nil, err
 	}

@@ -11,9 +11,6 @@ import (
 // versionBadge starts a line of every README that the default template makes, here and in helm-docs.
 const versionBadge = "![Version: "
 
-// minProseWords tells a sentence from a heading or a value.
-const minProseWords = 4
-
 var word = regexp.MustCompile(`\pL{2,}`)
 
 // fromDefaultTemplate reports whether a README is empty, or was made by the default template.
@@ -40,7 +37,7 @@ func prose(readme []byte) map[string]bool {
 		if strings.IndexAny(strings.TrimSpace(line), `|<!"`) == 0 {
 			continue
 		}
-		if words := word.FindAllString(line, -1); len(words) >= minProseWords {
+		if words := word.FindAllString(line, -1); len(words) > 1 {
 			lines[strings.Join(words, " ")] = true
 		}
 	}

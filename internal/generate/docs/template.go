@@ -3,6 +3,7 @@ package docs
 import (
 	"bytes"
 	"cmp"
+	"context"
 	_ "embed" // for the built-in templates
 	"fmt"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"text/template/parse"
 
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/project/watchdog"
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
@@ -64,18 +66,31 @@ func (t *templates) hasBody() bool {
 	return user != nil && !parse.IsEmptyTree(user.Root)
 }
 
-func (t *templates) readme(d *data) ([]byte, error) {
+func (t *templates) readme(ctx context.Context, d *data) ([]byte, error) {
 	if t.hasBody() {
-		return t.execute(userTemplate, d)
+		return t.execute(ctx, userTemplate, d)
 	}
-	return t.execute("chartkit.readme", d)
+	return t.execute(ctx, "chartkit.readme", d)
 }
 
-func (t *templates) execute(name string, d *data) ([]byte, error) {
-	if err := t.set.ExecuteTemplate(&t.out, name, d); err != nil {
-		return nil, t.explain(err)
+func (t *templates) execute(ctx context.Context, name string, d *data) ([]byte, error) {
+	execute := func() ([]byte, error) {
+		if err := t.set.ExecuteTemplate(&t.out, name, d); err != nil {
+			return nil, t.explain(err)
+		}
+		return t.out.text, nil
 	}
-	text := bytes.ReplaceAll(t.out.text, []byte(" \n"), []byte("\n"))
+	text, err := watchdog.Run(ctx, watchdog.DefaultLimits(), execute, func(cause, fix string) error {
+		problem := &finding.Problem{Cause: cause, Fix: fix}
+		if len(t.sources) > 0 {
+			problem.File = t.sources[len(t.sources)-1].name
+		}
+		return problem
+	})
+	if err != nil {
+		return nil, err
+	}
+	text = bytes.ReplaceAll(text, []byte(" \n"), []byte("\n"))
 	return blankLines.ReplaceAll(text, []byte("\n\n")), nil
 }
 

@@ -16,7 +16,10 @@ import (
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
-const fixRemoved = "if the feature is still needed, add it back and capture it"
+const (
+	fixRemoved = "if the feature is still needed, add it back and capture it"
+	orPrefer   = ", or bump with --prefer ours or --prefer upstream"
+)
 
 // file is the three forms of one file, nil where a side has none, and its path in the result.
 type file struct {
@@ -135,7 +138,7 @@ func (r *rebase) putMerged(f file, merged merge.Result) {
 func fixOf(n merge.Note) string {
 	switch {
 	case n.Outcome == merge.Conflict && (n.Rule == "scalar" || n.Rule == "version"):
-		return "keep one value and remove the markers, or bump with --prefer ours or --prefer upstream"
+		return "keep one value and remove the markers" + orPrefer
 	case n.Outcome == merge.Conflict:
 		return "write the lines as they should be, and remove the markers"
 	case n.Outcome != merge.Warned:

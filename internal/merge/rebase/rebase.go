@@ -12,7 +12,9 @@ package rebase
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/chartkit/chartkit/internal/merge"
 	"github.com/chartkit/chartkit/internal/merge/bump"
@@ -33,6 +35,8 @@ type Patch interface {
 type Options struct {
 	// OldVersion and NewVersion are upstream's.
 	OldVersion, NewVersion string
+	// AmongPatches says that upstream is the same on both sides, and only the patches before this one differ.
+	AmongPatches bool
 	// Prefer resolves a scalar or a version that both sides changed.
 	Prefer merge.Side
 	// NoExtend reports upstream's new sites of a rewrite as gaps, and leaves them alone.
@@ -87,6 +91,9 @@ func (b *Rebaser) Rebase(p Patch, base, upstream tree.Tree, opts Options) (*Resu
 			Theirs: "upstream " + cmp.Or(opts.NewVersion, "now"),
 		},
 	}
+	if opts.AmongPatches {
+		r.labels.Base, r.labels.Theirs = "what it was made on", "the other patches"
+	}
 	var err error
 	if r.Old, err = p.Apply(r.base); err != nil {
 		_, explained := p.Apply(base) // the whole tree may show the cause
@@ -135,7 +142,17 @@ func (r *rebase) decisions(path string) merge.Decisions {
 	return r.opts.Decisions(path)
 }
 
-func (r *rebase) note(n Note) { r.Notes = append(r.Notes, n) }
+var upstreamWord = regexp.MustCompile(`(^| )upstream('s)?([ ,]|$)`)
+
+// note adds a note. Its message calls the other side of the merge upstream, which is corrected where it is not.
+func (r *rebase) note(n Note) {
+	if r.opts.AmongPatches {
+		names := strings.NewReplacer("upstream's", "the other patches'", "upstream", "the rest of the series")
+		n.Message = upstreamWord.ReplaceAllStringFunc(n.Message, names.Replace)
+		n.Fix = strings.TrimSuffix(n.Fix, orPrefer)
+	}
+	r.Notes = append(r.Notes, n)
+}
 
 func has(t tree.Tree, name string) bool {
 	_, ok := t[name]

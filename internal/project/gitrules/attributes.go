@@ -3,6 +3,7 @@ package gitrules
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -18,11 +19,17 @@ type setting struct {
 // It leaves out what depends on a user's own settings, such as core.autocrlf.
 func (r *Rules) Converts(name string, data []byte) (rule Rule, attribute string, converts bool) {
 	attributes := r.attributes(path.Join(r.project, name))
-	text, eol := attributes["text"], attributes["eol"]
+	text, eol, encoding := attributes["text"], attributes["eol"], attributes["working-tree-encoding"]
+	if text.value == "" {
+		text = attributes["crlf"] // the former name
+	}
 	crlf, lf := bytes.Count(data, []byte("\r\n")), bytes.Count(data, []byte("\n"))
 	looksBinary := bytes.IndexByte(data, 0) >= 0 || bytes.Count(data, []byte("\r")) > crlf
-	isText := text.value == "true" || text.value == "auto" && !looksBinary || text.value == "" && eol.value != ""
+	isText := text.value == "true" || text.value == "input" || text.value == "auto" && !looksBinary ||
+		text.value == "" && eol.value != ""
 	switch {
+	case strings.HasPrefix(strings.ToUpper(encoding.value), "UTF-16") && len(data) > 0 && !looksBinary:
+		return encoding.rule, "working-tree-encoding", true
 	case isText && eol.value == "crlf":
 		return eol.rule, "eol=crlf", lf > crlf
 	case isText && crlf > 0 && text.value == "":
@@ -37,27 +44,33 @@ func (r *Rules) Converts(name string, data []byte) (rule Rule, attribute string,
 
 func (r *Rules) attributes(name string) map[string]setting {
 	attributes := map[string]setting{}
-	for _, rule := range r.inForce(path.Dir(name), ".gitattributes") {
+	macros := map[string][]string{"binary": {"-text"}}
+	for _, rule := range slices.Concat(r.inForce(path.Dir(name), ".gitattributes"), r.localAttributes) {
 		words := strings.Fields(rule.text)
-		if !matches(words[0], strings.TrimPrefix(name, rule.dir+"/")) {
-			continue
-		}
-		for _, word := range words[1:] {
-			key, value, hasValue := strings.Cut(word, "=")
-			switch {
-			case word == "binary":
-				key, value = "text", "false"
-			case word[0] == '-':
-				key, value = word[1:], "false"
-			case word[0] == '!':
-				key = word[1:]
-			case !hasValue:
-				value = "true"
+		if macro, defines := strings.CutPrefix(words[0], "[attr]"); defines && rule.dir == "." {
+			macros[macro] = words[1:]
+		} else if matches(words[0], strings.TrimPrefix(name, rule.dir+"/")) {
+			for _, word := range words[1:] {
+				for _, word := range append([]string{word}, macros[word]...) {
+					key, value := parseAttribute(word)
+					attributes[key] = setting{value, rule}
+				}
 			}
-			attributes[key] = setting{value, rule}
 		}
 	}
 	return attributes
+}
+
+func parseAttribute(word string) (key, value string) {
+	switch key, value, hasValue := strings.Cut(word, "="); {
+	case word[0] == '-':
+		return word[1:], "false"
+	case word[0] == '!':
+		return word[1:], ""
+	case hasValue:
+		return key, value
+	}
+	return word, "true"
 }
 
 // matches applies a pattern of .gitattributes. Unlike in .gitignore, naming a folder does not name its files.

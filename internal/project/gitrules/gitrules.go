@@ -53,11 +53,14 @@ type Rules struct {
 	*Checkout
 	files fs.FS
 	read  map[[2]string][]Rule
+	// localAttributes are those of .git/info, which outrank all others.
+	localAttributes []Rule
 }
 
 // Rules returns the rules for the project that consists of files.
 func (c *Checkout) Rules(files fs.FS) *Rules {
-	r := &Rules{c, files, map[[2]string][]Rule{}}
+	r := &Rules{Checkout: c, files: files, read: map[[2]string][]Rule{}}
+	r.localAttributes = r.readRules(".git/info/attributes", ".")
 	// A repository that ignores the whole project, as one for a home folder may, does not hold it.
 	if _, ignored := r.matchIgnore(c.project, true); ignored && c.project != "." {
 		return NewCheckout(filepath.Join(c.top, c.project), filepath.Join(c.top, c.project)).Rules(files)

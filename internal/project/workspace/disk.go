@@ -72,8 +72,18 @@ func (d *disk) stat(name string) (fs.FileInfo, error) {
 	} else if err != nil {
 		return nil, notExist(name)
 	}
-	return d.infos.get(name, func() (fs.FileInfo, error) { return fs.Stat(d.root.FS(), name) })
+	return d.infos.get(name, func() (fs.FileInfo, error) {
+		info, err := fs.Stat(d.root.FS(), name)
+		if err != nil && fs.ValidPath(name) {
+			if _, followErr := os.Stat(d.full(name)); followErr == nil {
+				err = &fs.PathError{Op: "open", Path: name, Err: errLinkLeaves}
+			}
+		}
+		return info, err
+	})
 }
+
+var errLinkLeaves = errors.New("a symbolic link on this path is absolute or leaves the project, so a clone would differ")
 
 func (d *disk) readDir(name string) ([]fs.DirEntry, error) {
 	return d.dirs.get(name, func() ([]fs.DirEntry, error) {
