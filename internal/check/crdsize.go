@@ -67,7 +67,9 @@ func crdTooLarge(r *render.Result, o *render.Object, size int) finding.Finding {
 		message += fmt.Sprintf(", so a plain `kubectl apply` of %s fails", cmp.Or(r.Output(), r.Chart.Path))
 		fix = "tell users to run `kubectl apply --server-side`"
 	}
-	return about(o, message, fmt.Sprintf("%s, and excuse it with `checks: {crd-size: {ignore: [%s]}}`", fix, o.Name))
+	f := about(o, message, fix)
+	f.Accept = o.Name
+	return f
 }
 
 // mayBeLarge is false where the text alone shows that the CRD fits. An anchor lets it grow without bound.

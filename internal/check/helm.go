@@ -35,22 +35,25 @@ func (s *subject) helmDifference() []finding.Finding {
 	for pair := range slices.Chunk(s.results, 2) {
 		if three, four := pair[0], pair[1]; three.Err == nil && four.Err == nil {
 			for _, change := range compare.Results(s.pass.Context, three, four).Changes() {
-				found[three.Profile] = append(found[three.Profile], helmDifference(change)...)
+				found[three.Profile] = append(found[three.Profile], helmDifference(change))
 			}
 		}
 	}
 	return s.inRenders(func(r *render.Result) []finding.Finding { return found[r.Profile] })
 }
 
-func helmDifference(c *compare.Change) []finding.Finding {
-	o := c.Object()
-	fix := "if a null in values.yaml is the cause, move it to a profile's values or replace it by a real value; " +
-		fmt.Sprintf("if the difference is meant, add `checks: {helm-difference: {ignore: [%s]}}`", o.Name)
+func helmDifference(c *compare.Change) finding.Finding {
+	differs := func(message string, field ...string) finding.Finding {
+		f := about(c.Object(), message, "if a null in values.yaml is the cause, "+
+			"move it to a profile's values or replace it by a real value", field...)
+		f.Accept = f.Subject
+		return f
+	}
 	switch {
 	case c.Old == nil:
-		return []finding.Finding{about(o, "is rendered by Helm 4, and not by Helm 3", fix)}
+		return differs("is rendered by Helm 4, and not by Helm 3")
 	case c.New == nil:
-		return []finding.Finding{about(o, "is rendered by Helm 3, and not by Helm 4", fix)}
+		return differs("is rendered by Helm 3, and not by Helm 4")
 	}
 	var lines []string
 	for _, field := range c.Fields[:min(len(c.Fields), maxDifferences)] {
@@ -59,8 +62,7 @@ func helmDifference(c *compare.Change) []finding.Finding {
 	if more := len(c.Fields) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	message := "differs from Helm 3 to Helm 4: " + strings.Join(lines, "; ")
-	return []finding.Finding{about(o, message, fix, c.Fields[0].Path...)}
+	return differs("differs from Helm 3 to Helm 4: "+strings.Join(lines, "; "), c.Fields[0].Path...)
 }
 
 // PassingHelms returns the major versions of Helm under which the checks of a chart's renders find no error.

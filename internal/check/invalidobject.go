@@ -1,12 +1,16 @@
 package check
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/chartkit/chartkit/internal/check/defines"
 	"github.com/chartkit/chartkit/internal/check/invalid"
+	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/versions"
 )
@@ -20,7 +24,7 @@ func invalidObjectCheck() Check {
 			"Correct the template, or the value that it takes the field from.",
 		Run: eachChartOrManifests(func(s *subject) []finding.Finding {
 			return s.inRenders(func(r *render.Result) []finding.Finding {
-				return append(s.invalidObjects(validator, r), defines.Clashes(s.pass.Context, r)...)
+				return slices.Concat(s.invalidObjects(validator, r), comesWithItsCRD(r), defines.Clashes(s.pass.Context, r))
 			})
 		}),
 	}
@@ -28,7 +32,7 @@ func invalidObjectCheck() Check {
 
 // invalidObjects keeps values out of its messages, by which a bump tells a new finding from an old one.
 func (s *subject) invalidObjects(validator *invalid.Validator, r *render.Result) (found []finding.Finding) {
-	for i, problems := range validator.Validate(r.Objects, versions.Parse(r.KubeVersion).Minor()) {
+	for i, problems := range validator.Validate(r.Objects, versions.Parse(r.KubeVersion).Minor(), s.hasUpstreamsSchemas) {
 		for _, p := range problems {
 			if p.Outcome == invalid.RefusedByApply && !p.Outcome.RefusedUnder(r.Helm) {
 				continue
@@ -46,4 +50,77 @@ func (s *subject) invalidObjects(validator *invalid.Validator, r *render.Result)
 		}
 	}
 	return found
+}
+
+// comesWithItsCRD warns of the first custom resource of each CRD that is an ordinary object of the same release.
+// Helm looks up every kind before it creates anything, so only an upgrade can add such an object.
+func comesWithItsCRD(r *render.Result) (found []finding.Finding) {
+	isOrdinary := func(o *render.Object) bool { return !r.Kubectl() && !o.Static && len(o.Hooks()) == 0 }
+	for _, crd := range r.Objects {
+		if !crd.IsCRD() || !isOrdinary(crd) {
+			continue
+		}
+		group, kind := manifest.Text(crd.Data, "spec", "group"), manifest.Text(crd.Data, "spec", "names", "kind")
+		i := slices.IndexFunc(r.Objects, func(o *render.Object) bool {
+			return o.Kind == kind && strings.HasPrefix(o.APIVersion, group+"/") && isOrdinary(o)
+		})
+		if i >= 0 {
+			f := about(r.Objects[i], "fails a first install: its CRD is a template of the same release, "+
+				"and Helm refuses a kind that the cluster does not know yet",
+				"make the object a post-install hook, or move the CRD to a chart that is installed first", "kind")
+			f.Severity = finding.Warning
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// hasUpstreamsSchemas reports whether a CRD is a subchart's, with schemas that the project has not written or edited.
+func (s *subject) hasUpstreamsSchemas(crd *render.Object) bool {
+	if inSubchart := len(crd.Owner.Keys) > 0; !inSubchart || crd.Member != "" || s.pass.Project == nil {
+		return inSubchart
+	}
+	var innermost config.Vendor
+	for _, v := range s.pass.Project.Config.Vendor {
+		if config.Within(crd.File, v.Path) && len(v.Path) > len(innermost.Path) {
+			innermost = v
+		}
+	}
+	if innermost.Name == "" {
+		return false
+	}
+	entry, err := s.pass.vendoredTree(innermost.Name)
+	if err != nil {
+		return false
+	}
+	return once(s.pass.Snapshot, "schemas of "+crd.File, func() bool {
+		name := strings.TrimPrefix(crd.File, innermost.Path+"/")
+		now, isTracked := entry.Tree[name]
+		locked, err := entry.LockedState()
+		if err != nil { // the tree is edited by hand
+			return isTracked && !slices.Contains(entry.Changed(), name)
+		}
+		old := locked.Pristine[name].Data
+		return isTracked && (bytes.Equal(old, now.Data) || bytes.Equal(schemaLines(old), schemaLines(now.Data)))
+	})
+}
+
+// schemaLines returns the lines of a template from each openAPIV3Schema to the next key that is indented no further.
+func schemaLines(template []byte) (lines []byte) {
+	const outside = -1
+	schemaIndent := outside
+	for line := range bytes.Lines(template) {
+		text := bytes.TrimSpace(line)
+		indent := len(line) - len(bytes.TrimLeft(line, " "))
+		if indent <= schemaIndent && len(text) > 0 && text[0] != '#' && text[0] != '{' {
+			schemaIndent = outside
+		}
+		if schemaIndent == outside && bytes.Contains(text, []byte("openAPIV3Schema")) {
+			schemaIndent = indent
+		}
+		if schemaIndent != outside {
+			lines = append(lines, line...)
+		}
+	}
+	return lines
 }

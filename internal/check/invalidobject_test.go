@@ -20,6 +20,17 @@ func (all cases) runInvalidObject(t *testing.T) {
 func TestInvalidObject(t *testing.T) {
 	const pod = template + "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    image: a\n"
 	const extended = pod + "    env: [{name: A, value: x}, {name: A, value: $(A)y}]"
+	const widget = "{apiVersion: a.test/v1, kind: Widget, metadata: {name: w}}\n"
+	const crd = `---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.a.test}
+spec:
+  group: a.test
+  scope: Cluster
+  names: {kind: Widget, plural: widgets}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+`
 	cases{
 		"quiet": {pod},
 		"a wrong type": {
@@ -30,6 +41,8 @@ func TestInvalidObject(t *testing.T) {
 			"profiles: [{name: p, set: {port: 0}}]" + pod + "    ports: [{containerPort: {{ .Values.port | toJson | replace `null` `1` }}}]",
 			"containerPort: must be from 1 to 65535 (profile p)",
 		},
+		"with its CRD":                 {template + widget + crd, "Widget w fails a first install"},
+		"with its CRD in crds":         {template + widget + "-- app/crds/a.yaml --\n" + crd},
 		"harmless without Helm 4":      {extended},
 		"refused by server-side apply": {bothHelms + extended, `under server-side apply: …"A" (Helm 4)`},
 	}.runInvalidObject(t)

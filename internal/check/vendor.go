@@ -15,11 +15,23 @@ func vendorCheck() Check {
 			"Keep an edit with `chartkit capture`, or rebuild the tree with `chartkit revendor`.",
 		Run: func(p *Pass) []finding.Finding {
 			trees := inParallel(p.Config.Vendor, func(v config.Vendor) []finding.Finding {
-				return vendored.Check(p.Project, p.Project.Config.Entry(v.Name))
+				entry, err := p.vendoredTree(v.Name)
+				if err != nil {
+					return finding.FromError(finding.Vendor, v.Path, "make the files readable", err)
+				}
+				return entry.Check()
 			})
 			return append(checkLock(p.Project), trees...)
 		},
 	}
+}
+
+// vendoredTree reads an entry's tree and patches once, for all the checks that need them.
+func (p *Pass) vendoredTree(name string) (*vendored.Entry, error) {
+	return once(p.Snapshot, "tree of "+name, func() func() (*vendored.Entry, error) {
+		entry, err := vendored.Load(p.Project, p.Project.Config.Entry(name))
+		return func() (*vendored.Entry, error) { return entry, err }
+	})()
 }
 
 func checkLock(p *project.Project) []finding.Finding {

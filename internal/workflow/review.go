@@ -30,7 +30,7 @@ func (r *run) review(ctx context.Context, before *config.Config, moves []*move) 
 	for i, m := range moves {
 		judge := pass
 		if alone := r.unrendered(pass, all[i]); alone != nil {
-			r.reviewAlone(alone)
+			r.reviewAlone(pass, alone)
 			if r.standsAlone(all[i]) {
 				judge = alone
 			}

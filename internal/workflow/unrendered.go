@@ -7,6 +7,7 @@ import (
 	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/helm"
 	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
@@ -61,9 +62,16 @@ func isTurnedOff(v *config.Vendor, results []*render.Result) bool {
 	return isSubchart
 }
 
+// isEnabled reports whether the chart in dir takes part in one of the renders, with objects or without.
+func isEnabled(dir string, results []*render.Result) bool {
+	return slices.ContainsFunc(results, func(r *render.Result) bool {
+		return r.Merged != nil && slices.ContainsFunc(r.Merged.Charts, func(c helm.Enabled) bool { return c.Dir == dir })
+	})
+}
+
 // reviewAlone checks a chart that no listed chart renders. Nobody may install it with
 // its defaults, so it gets warnings alone, and only for what the bump brings in.
-func (r *run) reviewAlone(pass *check.Pass) {
+func (r *run) reviewAlone(listed, pass *check.Pass) {
 	go pass.Before.Renders()
 	r.found(pass.Run(check.Reading(check.Patches))...)
 	if pass.Before.Renders()[0].Err != nil {
@@ -71,7 +79,11 @@ func (r *run) reviewAlone(pass *check.Pass) {
 			"list it below `charts:` in %s with a profile", pass.Config.Charts[0].Path, config.FileName)
 		return
 	}
-	found := append(pass.RunForNew(check.Reading(check.Renders)), pass.Run(check.Reading(check.TwoVersions))...)
+	found := pass.Run(check.Reading(check.TwoVersions))
+	// Helm asks more of a top chart than of a subchart, and an enabled subchart has been checked as what it is.
+	if !isEnabled(pass.Config.Charts[0].Path, listed.Renders()) {
+		found = append(found, pass.RunForNew(check.Reading(check.Renders))...)
+	}
 	for _, f := range check.Judge(r.Config, found) {
 		if f.Severity == finding.Error {
 			f.Severity = finding.Warning

@@ -19,7 +19,7 @@ import (
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
-// depth is how much of a CRD is validated. That is everything for the chart's own. For a subchart's, which
+// depth is how much of a CRD is validated. That is everything for a schema that the project wrote. For one that
 // upstream has installed before, the two costly parts are bounded: in one operator they can outweigh all other checks.
 type depth int
 
@@ -29,9 +29,14 @@ const (
 	everything
 )
 
-// maxSubchartCRD is the most bytes of YAML that a subchart's CRD may have for its schemas to be validated.
-// Their CEL rules, which take a millisecond each, are compiled if all subcharts' CRDs together have no more.
-const maxSubchartCRD = 32 << 10
+// Limits on the bytes of YAML in upstream's CRDs.
+const (
+	// A CRD of this size has its schemas validated. CEL rules, which take a millisecond each, are compiled
+	// if all the CRDs together are no larger.
+	smallCRD = 32 << 10
+	// If all the CRDs together are no larger, each has its schemas validated.
+	allSchemas = 256 << 10
+)
 
 // definition is one distinct CRD, which several renders may give with different labels and annotations.
 type definition struct {
@@ -61,22 +66,22 @@ func (all definitions) find(o *manifest.Object) *definition {
 	return all.byKind[schema.GroupKind{Group: group, Kind: o.Kind}]
 }
 
-func (v *Validator) definitions(objects []*manifest.Object) definitions {
+func (v *Validator) definitions(objects []*manifest.Object, isUpstreams func(*manifest.Object) bool) definitions {
 	crds := slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
 		return !o.IsCRD() || o.APIVersion != apiextensionsv1.SchemeGroupVersion.String()
 	})
-	inSubchart, total := func(o *manifest.Object) bool { return len(o.Owner.Keys) > 0 }, 0
+	upstreams, total := map[*manifest.Object]bool{}, 0
 	for _, o := range crds {
-		if inSubchart(o) {
+		if upstreams[o] = isUpstreams(o); upstreams[o] {
 			total += len(o.Text)
 		}
 	}
 	all := definitions{map[*manifest.Object]*definition{}, map[schema.GroupKind]*definition{}}
 	for _, o := range slices.Backward(crds) { // of two for one kind, the first is installed
 		depth := withoutSchemas
-		if !inSubchart(o) || total <= maxSubchartCRD {
+		if !upstreams[o] || total <= smallCRD {
 			depth = everything
-		} else if len(o.Text) <= maxSubchartCRD {
+		} else if len(o.Text) <= smallCRD || total <= allSchemas {
 			depth = withoutRules
 		}
 		group, kind := manifest.Text(o.Data, "spec", "group"), manifest.Text(o.Data, "spec", "names", "kind")
@@ -121,6 +126,10 @@ func essence(o *manifest.Object) map[string]any {
 
 // crd does what the server does with a new CRD.
 func (at place) crd(depth depth) {
+	if spec, isMap := at.Data["spec"].(map[string]any); at.Data["spec"] == nil || isMap && len(spec) == 0 {
+		at.require("spec", false) // the server would name each of its fields
+		return
+	}
 	var external apiextensionsv1.CustomResourceDefinition
 	if !at.decode(trimSchemas(essence(at.Object), depth), &external) {
 		return
@@ -136,10 +145,21 @@ func (at place) crd(depth depth) {
 		// The internal type holds once what all versions have in common.
 		err.Field = sharedByVersions.ReplaceAllString(strings.Replace(err.Field, "spec.validation", "spec.schema", 1),
 			"spec.versions[0].$1")
-		if !strings.HasPrefix(err.Field, "status") && err.Field != "spec.version" { // these repeat other errors
+		if !repeatsAnother(err, &crd) {
 			at.libraryError(err)
 		}
 	}
+}
+
+// repeatsAnother reports whether an error is about a field that the server derives from one with an error of its own.
+func repeatsAnother(err *field.Error, crd *apiextensions.CustomResourceDefinition) bool {
+	switch err.Field {
+	case "spec.names.singular", "spec.names.listKind":
+		return crd.Spec.Names.Kind == ""
+	case "metadata.name":
+		return crd.Spec.Names.Plural == "" || crd.Spec.Group == ""
+	}
+	return err.Field == "spec.version" || strings.HasPrefix(err.Field, "status")
 }
 
 var sharedByVersions = regexp.MustCompile(`^spec\.(schema|subresources|additionalPrinterColumns|selectableFields)`)

@@ -47,8 +47,9 @@ type documentKey struct {
 }
 
 // Validate returns the problems of each of the objects of one render, for Kubernetes 1.minor.
-func (v *Validator) Validate(objects []*manifest.Object, minor int) [][]Problem {
-	definitions := v.definitions(objects)
+// isUpstreams tells which CRDs have the schemas that another project released; large ones are validated in part.
+func (v *Validator) Validate(objects []*manifest.Object, minor int, isUpstreams func(*manifest.Object) bool) [][]Problem {
+	definitions := v.definitions(objects, isUpstreams)
 	problems := make([][]Problem, len(objects))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

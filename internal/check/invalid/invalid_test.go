@@ -27,6 +27,8 @@ func newObject(data map[string]any, valuesKeys ...string) *manifest.Object {
 	return manifest.Objects(from, manifest.JSON(data), &manifest.Document{Data: data})[0]
 }
 
+func inSubchart(o *manifest.Object) bool { return len(o.Owner.Keys) > 0 }
+
 // object returns the group's base with a case's change.
 func (g group) object(t testing.TB, c testCase) *manifest.Object {
 	t.Helper()
@@ -54,7 +56,7 @@ func eachCase(t *testing.T, test func(*testing.T, testCase, *manifest.Object)) {
 
 // problemsOf validates o in a render that also holds widgetCRD.
 func problemsOf(t testing.TB, v *Validator, o *manifest.Object, minor int) []Problem {
-	return v.Validate([]*manifest.Object{o, newObject(parse(t, widgetCRD))}, minor)[0]
+	return v.Validate([]*manifest.Object{o, newObject(parse(t, widgetCRD))}, minor, inSubchart)[0]
 }
 
 func want(t *testing.T, problems []Problem, part string) {
@@ -119,29 +121,36 @@ func TestTwoServicesCannotShareANodePort(t *testing.T) {
 	}
 	var v Validator
 	a, b, hook := service("a", ""), service("b", ""), service("c", ", annotations: {helm.sh/hook: test}")
-	problems := v.Validate([]*manifest.Object{a, b, hook}, tableMinor)
+	problems := v.Validate([]*manifest.Object{a, b, hook}, tableMinor, inSubchart)
 	want(t, slices.Concat(problems[0], problems[2]), "")
 	want(t, problems[1], "nodePort: is taken by the Service a")
-	want(t, v.Validate([]*manifest.Object{b}, tableMinor)[0], "")
+	want(t, v.Validate([]*manifest.Object{b}, tableMinor, inSubchart)[0], "")
 }
 
 func TestLargeCRDsOfSubchartsAreValidatedInPart(t *testing.T) {
 	const untyped, nonsense = "properties: {a: {}}, ", "x-kubernetes-validations: [{rule: nonsense}], "
-	padding := "description: " + letters(maxSubchartCRD) + ", "
+	padding := "description: " + letters(allSchemas) + ", "
 	crd := func(base, inSchema string, valuesKeys ...string) *manifest.Object {
 		text := strings.Replace(base, "openAPIV3Schema: {", "openAPIV3Schema: {"+inSchema, 1)
 		return newObject(parse(t, text), valuesKeys...)
 	}
 	problems := func(objects ...*manifest.Object) []Problem {
-		return slices.Concat(new(Validator).Validate(objects, tableMinor)...)
+		return slices.Concat(new(Validator).Validate(objects, tableMinor, inSubchart)...)
 	}
 	want(t, problems(crd(gadgetCRD, padding+nonsense)), "compilation failed")
 	want(t, problems(crd(gadgetCRD, nonsense, "sub")), "compilation failed")
 	want(t, problems(crd(gadgetCRD, padding+untyped, "sub")), "")
 	want(t, problems(crd(strings.Replace(gadgetCRD, "Cluster", "Global", 1), padding, "sub")), "spec.scope")
 
+	want(t, problems(crd(gadgetCRD, "description: "+letters(smallCRD)+", "+untyped, "sub")), "type")
+
 	large := crd(widgetCRD, padding, "sub")
 	want(t, problems(large, crd(gadgetCRD, nonsense, "sub")), "")
 	want(t, problems(large, crd(gadgetCRD, untyped, "sub")), "type")
 	want(t, problems(large, newObject(parse(t, kind("example.com/v1", "Widget", "spec: {size: 10}")))), "too big")
+}
+
+func TestAnEmptyCRDIsOneProblem(t *testing.T) {
+	o := newObject(parse(t, kind("apiextensions.k8s.io/v1", "CustomResourceDefinition", "spec: null")))
+	want(t, problemsOf(t, new(Validator), o, tableMinor), "spec: must be set")
 }

@@ -1,6 +1,9 @@
 package invalid
 
-import "github.com/chartkit/chartkit/internal/text/fieldpath"
+import (
+	"github.com/chartkit/chartkit/internal/render/compare"
+	"github.com/chartkit/chartkit/internal/text/fieldpath"
+)
 
 // Outcome is what the API server does about a problem. For some, that depends on how the client sends objects.
 type Outcome int
@@ -45,7 +48,7 @@ type Problem struct {
 func (p Problem) String() string {
 	fault := p.Cause
 	if len(p.Field) > 0 {
-		fault = p.Field.String() + ": " + fault
+		fault = compare.PathName(p.Field) + ": " + fault
 	}
 	switch p.Outcome {
 	case UnknownField:

@@ -1,6 +1,7 @@
 package override
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,10 +27,13 @@ func (c *Change) changedImage(s setting, r *renderChange) (message, fix string) 
 		switch {
 		case versions.HasDigest(text) && old.Tag != now.Tag:
 			return keepsOldImage(now.Repository, old.Tag, now.Tag)
-		case strings.HasPrefix(old.Ref, text) && image.Misnamed(old, now, text):
+		case strings.HasPrefix(old.Ref, text) && image.Misnamed(old, now, text), lostRegistry(old, now, text):
 			return fmt.Sprintf("has another meaning now: the image of %s was %s, and is %s",
 					f.object, old.Repository, now.Repository),
 				"upstream builds the image's name from other keys; split the override among them"
+		case isTagKey(s.name) && old.Tag != now.Tag && (text == old.Tag || text == now.Tag):
+			return fmt.Sprintf("has another meaning now: the tag of %s was %s, and is %s", now.Repository, old.Tag, now.Tag),
+				"upstream builds the tag in another way; check that this image exists, or rewrite the override"
 		case text == now.Tag && now.Digest != "" && now.Digest != old.Digest && !c.setsDigest(now.Digest) &&
 			text != c.after.top.owner(s.keys).defaultOf(s.keys, s.layer).value():
 			return fmt.Sprintf("no longer picks the image %s: upstream pins a digest, which wins over the tag", now.Repository),
@@ -42,8 +46,19 @@ func (c *Change) changedImage(s setting, r *renderChange) (message, fix string) 
 	return "", ""
 }
 
+func isTagKey(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "tag") || strings.HasSuffix(name, "version")
+}
+
+// lostRegistry reports whether a repository that followed a registry now stands alone, and so names Docker Hub.
+func lostRegistry(old, now render.Image, ours string) bool {
+	return now.Repository == ours && strings.HasSuffix(old.Repository, "/"+ours) &&
+		image.Registry(old.Repository) != image.Registry(ours)
+}
+
 // digestWithoutTag covers the templates that leave the tag out where there is a digest.
-// It compares the key "tag" beside the digest's.
+// It compares the tag beside the digest: that of image.digest is image.tag, and that of imageDigest is imageTag.
 func (c *Change) digestWithoutTag(s setting, before, after *render.Result) (message, fix string) {
 	images := render.Images([]*render.Result{after})
 	at := slices.IndexFunc(images, func(i render.Image) bool {
@@ -53,10 +68,10 @@ func (c *Change) digestWithoutTag(s setting, before, after *render.Result) (mess
 		return "", ""
 	}
 	tag := func(o *Overrides, r *render.Result) string {
-		if tag := manifest.Text(manifest.Get(r.Values, s.keys[:len(s.keys)-1]...), "tag"); tag != "" {
-			return tag
-		}
-		return o.top.owner(s.keys).AppVersion
+		beside := manifest.Get(r.Values, s.keys[:len(s.keys)-1]...)
+		prefix := strings.TrimSuffix(s.name, "Digest")
+		return cmp.Or(manifest.Text(beside, prefix+"Tag"), manifest.Text(beside, prefix+"Version"),
+			manifest.Text(beside, "tag"), manifest.Text(beside, "version"), o.top.owner(s.keys).AppVersion)
 	}
 	if old, now := tag(c.before, before), tag(c.after, after); old != now {
 		return keepsOldImage(images[at].Repository, old, now)

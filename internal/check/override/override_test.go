@@ -96,6 +96,9 @@ func TestUnused(t *testing.T) {
 			withDB("condition: db.enabled") + parentValues("db: {enabled: false}"),
 			"db.enabled does not turn db on or off, because that is a dependency of sub; set sub.db.enabled in its place",
 		},
+		"a condition in quotes": {
+			withDB("condition: db.enabled") + parentValues("sub: {db: {enabled: 'false'}}"), "because it is text; write false",
+		},
 		"a tag below a subchart": {withDB("tags: [storage]") + parentValues("sub: {tags: {storage: false}}"), "sub.tags"},
 
 		"quiet: read without a default": {sub + parentValues("sub: {extra: a}")},

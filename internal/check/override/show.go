@@ -48,6 +48,9 @@ func (all secrets) show(keys []string, e *entry) string {
 	if _, isBool := value.(bool); isBool || value == nil || e.node.Value == "" && len(e.node.Content) == 0 {
 		return manifest.Show(value)
 	}
+	if breaks := strings.Count(strings.TrimSpace(e.node.Value), "\n"); breaks > 0 {
+		return "(text of " + strconv.Itoa(breaks+1) + " lines)"
+	}
 	hasSecretKey := slices.ContainsFunc(keys[max(len(keys)-2, 0):], func(key string) bool {
 		return secretKey.MatchString(key) && !referenceKey.MatchString(key)
 	})
@@ -57,8 +60,6 @@ func (all secrets) show(keys []string, e *entry) string {
 	}
 	if _, isText := value.(string); e.isScalar() && !isText {
 		return e.node.Value // as written, so that 1.10 stays 1.10
-	} else if isText && strings.Contains(strings.TrimSpace(e.node.Value), "\n") {
-		return "(text of " + strconv.Itoa(strings.Count(strings.TrimSpace(e.node.Value), "\n")+1) + " lines)"
 	}
 	return manifest.Show(value)
 }

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 	"github.com/chartkit/chartkit/internal/text/versions"
@@ -67,7 +68,7 @@ func (c *Change) Stale(ctx context.Context) []finding.Finding {
 			found = append(found, f)
 		}
 	}
-	return append(found, c.lostImports()...)
+	return slices.Concat(found, c.lostImports(), c.lostDefaults())
 }
 
 // staleInFiles looks at one key from the text of the charts alone. It reports whether to go on to the keys below.
@@ -234,6 +235,36 @@ func (c *Change) lostImports() (found []finding.Finding) {
 				return false
 			})
 		}
+	}
+	return found
+}
+
+// lostDefaults finds the keys of a subchart that the top chart's templates read by name, and that have lost their default.
+func (c *Change) lostDefaults() (found []finding.Finding) {
+	top := c.after.top
+	for _, now := range top.all()[1:] {
+		old := c.before.top.at(now.keys)
+		if old == nil || !c.changed[now] {
+			continue
+		}
+		old.defaults().root.walk(now.keys, func(keys []string, was *entry) bool {
+			if read, _ := top.reads().Keys(keys[:len(keys)-1]); !slices.Contains(read, was.name) || now.isGlobal(keys) {
+				return false
+			}
+			if top.owner(keys).defaultOf(keys, nil) != nil {
+				return true
+			}
+			if len(was.scalars()) > 0 && was.value() != "" && was.value() != false {
+				key := fieldpath.Path(keys).String()
+				found = append(found, finding.Finding{
+					File: top.Path(chart.ValuesFile), Subject: key,
+					Message: fmt.Sprintf("%s is empty now: the templates of %s read it, and %s %s has no default for it",
+						key, top.Name, now.Name, now.Version),
+					Fix: "read the key that took its place, or give it a value in values.yaml",
+				})
+			}
+			return false
+		})
 	}
 	return found
 }

@@ -25,6 +25,7 @@ func TestStale(t *testing.T) {
 		runs("{{ .repository }}:{{ .tag }}{{ with .digest }}@{{ . }}{{ end }}")
 	imported := parentChart("dependencies: [{name: sub, version: 1.0.0, import-values: [{child: server, parent: db}]}]") +
 		defaults("server: {port: 1, host: a}") + file("app/templates/a.yaml", "# {{ .Values.db.port }}")
+	readsPort := defaults("server: {port: 1, host: a}") + file("app/templates/a.yaml", "# {{ .Values.sub.server.port }}")
 	for name, c := range map[string]change{
 		"no longer read": {
 			debug, prints("info"), "app/values.yaml:1: sub.level does nothing any more: no template of sub 1.0.0 reads it",
@@ -113,6 +114,21 @@ func TestStale(t *testing.T) {
 			runs("quay.example/{{ .repository }}:{{ .tag }}"),
 			"was mirror.example/web, and is quay.example/mirror.example/web",
 		},
+		"a registry that moves into the repository": {
+			web + runs("quay.example/{{ .repository }}:1") + parentValues("sub: {image: {repository: team/web}}"),
+			runs("{{ .repository }}:1"), "was quay.example/team/web, and is team/web",
+		},
+		"a tag that gets a prefix": {
+			web + parentValues("sub: {image: {tag: v3}}"), runs("{{ .repository }}:v{{ .tag }}"), "was v3, and is vv3",
+		},
+		"a digest under a key of two words": {
+			defaults("image: {webTag: v1, webDigest: ''}") + runs("acme/web@{{ .webDigest }}") +
+				parentValues("sub: {image: {webDigest: '"+digest+"'}}"),
+			defaults("image: {webTag: v2, webDigest: ''}"), "moved from v1 to v2",
+		},
+		"a default that the parent reads": {
+			readsPort, defaults("server: {httpPort: 1, host: a}"), "sub.server.port is empty now: the templates of app read it",
+		},
 		"a condition that is renamed": {
 			withDB("condition: db.enabled") + defaults("db: {enabled: true}") + parentValues("sub: {db: {enabled: false}}"),
 			withDB("condition: db.install"), "no longer turns db on or off; set sub.db.install in its place",
@@ -128,10 +144,11 @@ func TestStale(t *testing.T) {
 		"quiet: read through a named template": {
 			before: debug, after: prints(`{{ define "l" }}{{ .level }}{{ end }}{{ include "l" .Values }}`),
 		},
-		"quiet: the default changes":      {before: debug, after: defaults("level: warn")},
-		"quiet: the default becomes ours": {before: debug, after: defaults("level: debug")},
-		"quiet: printed in capitals":      {before: debug, after: prints("{{ upper .Values.level }}")},
-		"quiet: it was not read before":   {before: debug + prints("info"), after: prints("warn")},
+		"quiet: a default that the parent does not read": {before: readsPort, after: defaults("server: {port: 1}")},
+		"quiet: the default changes":                     {before: debug, after: defaults("level: warn")},
+		"quiet: the default becomes ours":                {before: debug, after: defaults("level: debug")},
+		"quiet: printed in capitals":                     {before: debug, after: prints("{{ upper .Values.level }}")},
+		"quiet: it was not read before":                  {before: debug + prints("info"), after: prints("warn")},
 		"quiet: updated with the chart": {
 			before: level + parentValues("sub: {level: info}"),
 			after:  defaults("level: warn") + parentValues("sub: {level: warn}"),
@@ -172,5 +189,14 @@ func TestDefaults(t *testing.T) {
 	}
 	if want := `level "info" "warn" "debug" app/values.yaml;token (hidden) (hidden)  ;`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestALongTextIsCountedWhateverItHolds(t *testing.T) {
+	changes, _ := change{
+		before: defaults(`config: "a: 1\nsecretName: b"`), after: defaults(`config: "a: 1\nb: 2\npassword: c"`),
+	}.compare(t).Defaults("app/charts/sub")
+	if c := changes.Changed[0]; c.From != "(text of 2 lines)" || c.To != "(text of 3 lines)" {
+		t.Errorf("got %+v", c)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart/template"
@@ -93,7 +94,7 @@ func (s *scope) unused(set setting, withSuggestion bool) finding.Finding {
 // Helm reads a condition below the key of the subchart that declares it, and tags at the top only.
 func (o *Overrides) misplacedSwitch(s setting) (finding.Finding, bool) {
 	if _, isSwitch := yamlfile.Bool(s.node); !isSwitch {
-		return finding.Finding{}, false
+		return o.quotedSwitch(s)
 	}
 	owner := o.top.owner(s.keys)
 	if own := owner.relative(s.keys); owner != o.top && len(own) == 2 && own[0] == tagsKey && owner.hasTag(own[1]) &&
@@ -108,6 +109,19 @@ func (o *Overrides) misplacedSwitch(s setting) (finding.Finding, bool) {
 				return s.finding(
 					fmt.Sprintf("does not turn %s on or off, because that is a dependency of %s", sub.Name, sub.parent.Name),
 					fmt.Sprintf("set %s in its place", fieldpath.Path(condition))), true
+			}
+		}
+	}
+	return finding.Finding{}, false
+}
+
+// quotedSwitch finds a condition that is set to true or false in quotes. Helm heeds only a boolean.
+func (o *Overrides) quotedSwitch(s setting) (finding.Finding, bool) {
+	if word := strings.ToLower(s.node.Value); word == "true" || word == "false" {
+		for _, sub := range o.top.all() {
+			if slices.ContainsFunc(sub.conditions(), func(keys []string) bool { return slices.Equal(keys, s.keys) }) {
+				return s.finding(fmt.Sprintf("does not turn %s on or off, because it is text", sub.Name),
+					"write "+word+" without quotes"), true
 			}
 		}
 	}

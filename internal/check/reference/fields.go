@@ -90,6 +90,7 @@ func (x *index) references(o *manifest.Object) []reference {
 	}
 	for _, container := range x.workloads[o].Containers {
 		c.container(container)
+		c.probes(id, container)
 	}
 	c.object(strings.TrimSuffix(id.Kind+"."+id.Group, "."), fieldpath.Field{Value: o.Data})
 
@@ -233,6 +234,17 @@ func (c *collector) container(container fieldpath.Field) {
 		}
 		for _, source := range find(container, "envFrom.*."+field[0]+"Ref") {
 			c.keys(source, field[1], nil)
+		}
+	}
+}
+
+// probes adds the ports of its own workload that a container's probes name.
+func (c *collector) probes(workload manifest.ID, container fieldpath.Field) {
+	for _, probe := range []string{"startupProbe", "readinessProbe", "livenessProbe"} {
+		for _, port := range find(container, probe+".*.port") {
+			if name := manifest.Text(port.Value); !isNumber(name) {
+				c.add(reference{path: port.Path, target: workload, port: name})
+			}
 		}
 	}
 }

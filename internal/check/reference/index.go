@@ -44,12 +44,7 @@ func newIndex(r *render.Result) *index {
 			x.add("Service", id.Namespace, o.Data, ports(manifest.List(o.Data, "spec", "ports"), "port"))
 		}
 		for _, pod := range x.workloads[o].Pods {
-			var declared []any
-			for _, container := range lists(pod.Value, "initContainers", "containers") {
-				declared = append(declared, manifest.List(container, "ports")...)
-			}
-			x.add("Pod", id.Namespace, manifest.Get(o.Data, pod.Path[:len(pod.Path)-1]...),
-				ports(declared, "containerPort"))
+			x.add("Pod", id.Namespace, manifest.Get(o.Data, pod.Path[:len(pod.Path)-1]...), x.containerPorts(o))
 		}
 	}
 	return x
@@ -58,6 +53,13 @@ func newIndex(r *render.Result) *index {
 func (x *index) add(kind, namespace string, data any, ports []string) {
 	id := manifest.ID{Kind: kind, Namespace: namespace}
 	x.selectable[id] = append(x.selectable[id], selectable{manifest.TextMap(data, "metadata", "labels"), ports})
+}
+
+func (x *index) containerPorts(o *manifest.Object) (all []string) {
+	for _, container := range x.workloads[o].Containers {
+		all = append(all, ports(manifest.List(container.Value, "ports"), "containerPort")...)
+	}
+	return all
 }
 
 // ports returns the names and numbers of ports.
@@ -110,6 +112,7 @@ func (x *index) offered(r reference) []string {
 	}
 	for _, o := range x.byID[r.target] {
 		all = append(all, ports(manifest.List(o.Data, "spec", "ports"), "port")...)
+		all = append(all, x.containerPorts(o)...)
 		for _, key := range []string{"data", "stringData", "binaryData"} {
 			all = slices.AppendSeq(all, maps.Keys(manifest.TextMap(o.Data, key)))
 		}

@@ -4,6 +4,7 @@
 package reference
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -49,35 +50,127 @@ func (r reference) whole() reference {
 
 // Check returns the findings for one pair of renders.
 func Check(p *compare.Pair) []finding.Finding {
-	before, after := newIndex(p.Old), newIndex(p.New)
+	c := &comparison{Pair: p, before: newIndex(p.Old), after: newIndex(p.New)}
+	c.addLeftByInstall()
 	removedServices := removedServices(p)
+	var found []finding.Finding
 	var missing []string
 	uses := map[string][]use{}
-	for _, c := range p.Objects {
-		if c.New == nil {
+	for _, change := range p.Objects {
+		o := change.New
+		if o == nil {
 			continue
 		}
-		for _, r := range slices.Concat(after.references(c.New), after.hostNames(c.New, removedServices)) {
-			if after.satisfies(r) || !before.satisfies(r) && !changedFromWorking(before, after, c.Old, r) {
+		references := slices.Concat(c.after.references(o), c.after.hostNames(o, removedServices))
+		found = append(found, c.createdTooLate(o, references)...)
+		for _, r := range references {
+			if !c.isBroken(change.Old, r) {
 				continue
 			}
-			if !after.satisfies(r.whole()) {
+			if !c.after.satisfies(r.whole()) {
 				r = r.whole()
 			}
 			key := r.target.Namespace + " " + r.String()
-			if n := len(uses[key]); n > 0 && uses[key][n-1].object == c.New || after.madeByJob(r) {
+			if n := len(uses[key]); n > 0 && uses[key][n-1].object == o || c.after.madeByJob(r) {
 				continue
 			} else if n == 0 {
 				missing = append(missing, key)
 			}
-			uses[key] = append(uses[key], use{c.New, r})
+			uses[key] = append(uses[key], use{o, r})
 		}
 	}
-	var found []finding.Finding
 	for _, key := range missing {
-		found = append(found, describeAll(p, after, uses[key])...)
+		found = append(found, c.describeAll(uses[key])...)
 	}
 	return found
+}
+
+// comparison is a pair of renders with what each offers.
+type comparison struct {
+	*compare.Pair
+	before, after *index
+}
+
+// addLeftByInstall counts the objects that the new version renders on install alone, and that an upgrade leaves in place.
+func (c *comparison) addLeftByInstall() {
+	for _, o := range c.Install.Objects {
+		id := o.ID(c.Install.Namespace)
+		stays := func(old *manifest.Object) bool { return compare.Kept(old) || compare.Lasts(old) }
+		if c.after.byID[id] == nil && slices.ContainsFunc(c.before.byID[id], stays) {
+			c.after.byID[id] = c.before.byID[id]
+		}
+	}
+}
+
+// isBroken reports whether r finds nothing since this version. Old is the old version of the object that has r, or nil.
+func (c *comparison) isBroken(old *manifest.Object, r reference) bool {
+	if c.after.satisfies(r) {
+		return r.key != "" && c.isEmptied(r)
+	}
+	if c.before.satisfies(r) {
+		return true
+	}
+	var former []reference
+	if old != nil {
+		former = c.before.references(old)
+	}
+	wasThere := slices.ContainsFunc(former, func(was reference) bool { return was.String() == r.String() })
+	if r.selector == nil && c.after.satisfies(r.whole()) { // the chart has the object, without that key or port
+		return !wasThere || !c.before.satisfies(r.whole())
+	}
+	return slices.ContainsFunc(former, func(was reference) bool {
+		if !slices.Equal(was.path, r.path) || (was.key+was.port == "") != (r.key+r.port == "") || !c.before.satisfies(was) {
+			return false
+		}
+		// Another name may be that of an object from outside the chart, but then the chart stops rendering its own.
+		return r.selector != nil || c.isAbandoned(was.target)
+	})
+}
+
+// isEmptied reports whether a Secret had the key, and now has none at all. It may be left for a controller to fill,
+// but the upgrade removes the key first.
+func (c *comparison) isEmptied(r reference) bool {
+	readsCluster := func(o *manifest.Object) bool { return bytes.Contains(o.Source, []byte("lookup")) }
+	return !c.after.promised[r.target] && len(c.after.offered(r)) == 0 &&
+		slices.Contains(c.before.offered(r), r.key) && !slices.ContainsFunc(c.after.byID[r.target], readsCluster)
+}
+
+// isAbandoned reports whether the new version has an object, or one that takes its place, and nothing names it.
+func (c *comparison) isAbandoned(id manifest.ID) bool {
+	id = cmp.Or(c.successor(id), id)
+	return c.after.byID[id] != nil && !c.after.usedBy(id, anyObject)
+}
+
+// successor returns the new ID of an object that is renamed, or else the zero ID.
+func (c *comparison) successor(id manifest.ID) manifest.ID {
+	for _, change := range c.Objects {
+		if change.ID == id && change.Successor != nil {
+			return change.Successor.ID
+		}
+	}
+	return manifest.ID{}
+}
+
+// createdTooLate reports a pod of a pre-upgrade hook that needs a new object of the release.
+// Helm waits for the hook before it creates that object.
+func (c *comparison) createdTooLate(hook *manifest.Object, references []reference) []finding.Finding {
+	if c.New.Kubectl() || !slices.Contains(hook.Hooks(), "pre-upgrade") || c.after.workloads[hook].Pods == nil {
+		return nil
+	}
+	isHook := func(o *manifest.Object) bool { return !c.Managed(o) }
+	for _, r := range references {
+		now := c.after.byID[r.target]
+		// A pod starts without the Services that it calls, and without a Secret to pull with.
+		if now == nil || slices.ContainsFunc(now, isHook) || !c.after.satisfies(r) || c.before.satisfies(r) ||
+			r.target.Kind == "Service" || slices.Contains(r.path, "imagePullSecrets") || r.port != "" {
+			continue
+		}
+		message := fmt.Sprintf("is a pre-upgrade hook and needs %s, which Helm creates only after the hook (%s)",
+			r, compare.Field{Path: r.path}.Name())
+		fix := "make that a pre-upgrade hook of a lower weight, or run this hook post-upgrade" + compare.ByOverride(hook)
+		return []finding.Finding{c.Finding(hook, message, fix, r.path...)}
+	}
+	return nil
 }
 
 // use is a reference in an object.
@@ -89,14 +182,14 @@ type use struct {
 // foldFrom is the number of objects from which those that miss the same thing share one finding.
 const foldFrom = 4
 
-func describeAll(p *compare.Pair, after *index, uses []use) (found []finding.Finding) {
+func (c *comparison) describeAll(uses []use) (found []finding.Finding) {
 	if len(uses) < foldFrom {
 		for _, u := range uses {
-			found = append(found, describe(p, after, u.object, u.reference))
+			found = append(found, c.describe(u))
 		}
 		return found
 	}
-	f := describe(p, after, uses[0].object, uses[0].reference)
+	f := c.describe(uses[0])
 	f.Message += fmt.Sprintf(", and so do %d more objects", len(uses)-1)
 	f.Subject = cmp.Or(uses[0].target.Name, f.Subject) // excusing one object must not hide the others
 	for _, u := range uses[1:] {
@@ -105,37 +198,30 @@ func describeAll(p *compare.Pair, after *index, uses []use) (found []finding.Fin
 	return []finding.Finding{f}
 }
 
-// changedFromWorking reports whether a field that worked now has a selector, key or port that finds nothing.
-// Another name alone does not count, since it may be that of an object from outside the chart.
-func changedFromWorking(before, after *index, old *manifest.Object, r reference) bool {
-	if old == nil || r.selector == nil && !after.satisfies(r.whole()) {
-		return false
-	}
-	return slices.ContainsFunc(before.references(old), func(was reference) bool {
-		return slices.Equal(was.path, r.path) && (was.key+was.port == "") == (r.key+r.port == "") && before.satisfies(was)
-	})
-}
-
-func describe(p *compare.Pair, after *index, o *manifest.Object, r reference) finding.Finding {
-	fix := "refer to what the new version has, or bring the old name back" + compare.ByOverride(o)
-	switch offered := after.offered(r); {
+func (c *comparison) describe(u use) finding.Finding {
+	r := u.reference
+	fix := "refer to what the new version has, or bring the old name back" + compare.ByOverride(u.object)
+	switch offered, successor := c.after.offered(r), c.successor(r.target); {
+	case successor.Name != "":
+		fix = "refer to " + successor.Name + ", which takes its place"
 	case r.key+r.port != "" && len(offered) > 0:
 		fix = "use one that it has now: " + list(offered)
 	case r.selector != nil:
-		fix = "select the labels that the new version sets, or bring the old ones back" + compare.ByOverride(o)
+		fix = "select the labels that the new version sets, or bring the old ones back" + compare.ByOverride(u.object)
 	}
-	for _, c := range p.Objects {
-		if c.ID == r.target && c.Successor != nil {
-			fix = "refer to " + c.Successor.ID.Name + ", which takes its place"
-		}
+	lacks := "no longer has"
+	if !c.before.satisfies(r) {
+		lacks = "does not have"
 	}
-	message := fmt.Sprintf("needs %s, which the new version no longer has (%s)", r, compare.Field{Path: r.path}.Name())
-	return p.Finding(o, message, fix, r.path...)
+	message := fmt.Sprintf("needs %s, which the new version %s (%s)", r, lacks, compare.Field{Path: r.path}.Name())
+	return c.Finding(u.object, message, fix, r.path...)
 }
+
+func anyObject(*manifest.Object) bool { return true }
 
 // UsedBy reports whether an object of the render names the one with that ID.
 func UsedBy(r *render.Result, id manifest.ID) bool {
-	return newIndex(r).usedBy(id, func(*manifest.Object) bool { return true })
+	return newIndex(r).usedBy(id, anyObject)
 }
 
 // UsedByRelease reports whether an object of the new render that is not a hook names the one with that ID.
@@ -145,6 +231,8 @@ func UsedByRelease(p *compare.Pair, id manifest.ID) bool {
 
 func (x *index) usedBy(id manifest.ID, counts func(*manifest.Object) bool) bool {
 	return slices.ContainsFunc(x.result.Objects, func(o *manifest.Object) bool {
-		return counts(o) && slices.ContainsFunc(x.references(o), func(r reference) bool { return r.target == id })
+		return counts(o) && slices.ContainsFunc(x.references(o), func(r reference) bool {
+			return r.target == id && id != o.ID(x.result.Namespace)
+		})
 	})
 }

@@ -30,15 +30,41 @@ func TestCheck(t *testing.T) {
 	}
 	setting := func(name, value string) string { return object("v1 ConfigMap", name, "data: {a: '"+value+"'}") }
 	user, db := usesKey("name: s, key: k"), service("«db|store»", "")
+	annotated := func(annotation string) string { return secret("s, annotations: {"+annotation+"}", "k") }
+	onInstall := func(text string) string { return "{{ if .Release.IsInstall }}\n" + text + "{{ end }}\n" }
+	hook := func(event string) string {
+		return strings.Replace(user, "name: web", "name: web, annotations: {helm.sh/hook: "+event+"}", 1)
+	}
 	for name, c := range map[string]struct{ chart, want string }{
 		"a key": {secret("s", "«k|l»") + user,
 			"web needs the key k of Secret s…env[name=A]…use one that it has now: l"},
-		"a Secret":         {secret("«s|t»", "k") + user, "needs Secret s…refer to t, which takes its place"},
-		"both follow":      {secret("«s|t»", "«k|l»") + usesKey("name: «s|t», key: «k|l»"), ""},
-		"a mistyped key":   {secret("s", "k") + usesKey("name: s, key: «k|kk»"), "the key kk"},
-		"an optional key":  {secret("s", "«k|l»") + usesKey("name: s, key: k, optional: true"), ""},
-		"the user's own":   {removed(secret("s", "k")) + usesKey("name: «s|existing», key: k"), ""},
-		"never in a chart": {secret("«x|z»", "k") + user, ""},
+		"a Secret":                   {secret("«s|t»", "k") + user, "needs Secret s…refer to t, which takes its place"},
+		"both follow":                {secret("«s|t»", "«k|l»") + usesKey("name: «s|t», key: «k|l»"), ""},
+		"a mistyped key":             {secret("s", "k") + usesKey("name: s, key: «k|kk»"), "the key kk"},
+		"an optional key":            {secret("s", "«k|l»") + usesKey("name: s, key: k, optional: true"), ""},
+		"the user's own":             {removed(secret("s", "k")) + usesKey("name: «s|existing», key: k"), ""},
+		"never in a chart":           {secret("«x|z»", "k") + user, ""},
+		"a new use of a missing key": {secret("s", "l") + "«|" + user + "»", "the key k of Secret s…does not have"},
+		"a key that was never there": {secret("s", "«l|m»") + user, ""},
+		"an emptied Secret":          {object("v1 Secret", "s", "«stringData: {k: a}|»") + user, "the key k of Secret s"},
+		"a Secret that stays empty":  {object("v1 Secret", "s", "«|type: Opaque»") + user, ""},
+		"a mistyped name":            {secret("s", "k") + usesKey("name: «s|ss», key: k"), "needs Secret ss"},
+		"renamed in two ways":        {secret("«s|t»", "k") + usesKey("name: «s|u», key: k"), "needs Secret u"},
+		"made on install and kept":   {onInstall(annotated("helm.sh/resource-policy: keep")) + user, ""},
+		"made by an install hook":    {onInstall(annotated("helm.sh/hook: pre-install")) + user, ""},
+		"made on install alone":      {onInstall(secret("s", "k")) + user, "needs Secret s"},
+		"kept, and gone from installs": {
+			removed(annotated("helm.sh/resource-policy: keep")) + user, "needs Secret s",
+		},
+		"new, for a hook before the upgrade": {
+			"«|" + secret("s", "k") + hook("pre-upgrade") + "»", "needs Secret s, which Helm creates only after the hook",
+		},
+		"a new key for that hook":            {secret("s", "«l|k»") + hook("pre-upgrade"), "needs the key k of Secret s, which Helm"},
+		"old, for a hook before the upgrade": {secret("s", "k") + "«|" + hook("pre-upgrade") + "»", ""},
+		"new, for a hook after the upgrade":  {"«|" + secret("s", "k") + hook("post-upgrade") + "»", ""},
+		"a probe's port": {
+			pod("", "", "ports: [{name: «http|web»}], livenessProbe: {httpGet: {port: http}}"), "the port http of Deployment web",
+		},
 		"made by cert-manager": {
 			"«" + secret("s", "k") + "|" + object("cert-manager.io/v1 Certificate", "c", "spec: {secretName: s}") +
 				"»" + user, "",

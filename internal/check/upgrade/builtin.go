@@ -209,9 +209,22 @@ func (u update) judgeClaim(f compare.Field) verdict {
 		if errOld == nil && errNew == nil && now.Cmp(old) < 0 {
 			return verdict{rule: "cannot shrink"}
 		}
-		return verdict{"cannot always grow", "the claim is bound and its StorageClass allows expansion"}
+		return u.judgeGrowth()
 	}
 	return immutableIf(under(f, "spec"))
+}
+
+// judgeGrowth is sure of a claim's larger size only if both versions render its StorageClass.
+func (u update) judgeGrowth() verdict {
+	name := manifest.Text(u.newSpec("storageClassName"))
+	old, now := u.Pair.Find(manifest.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: name})
+	switch {
+	case len(old) == 0 || len(now) == 0 || !u.Pair.Managed(now[0]):
+		return verdict{"is not always expandable", "the claim is bound and its StorageClass allows expansion"}
+	case now[0].Data["allowVolumeExpansion"] == true:
+		return verdict{}
+	}
+	return verdict{rule: "cannot grow without allowVolumeExpansion in the StorageClass " + name}
 }
 
 func (u update) judgeVolume(f compare.Field) verdict {

@@ -16,7 +16,7 @@ type testCase struct {
 	want  outcome
 	// tools are those that the case holds for; the default is all three.
 	tools []comparetest.Tool
-	// kubeVersion is set where the rule is that of another Kubernetes than the server's, or of an API that is off.
+	// kubeVersion keeps a case from the server: it is for another Kubernetes, or an API that is off, or needs a controller.
 	kubeVersion string
 }
 
@@ -248,6 +248,10 @@ func storageCases() []testCase {
 	return []testCase{
 		{name: "claim shrinks", chart: claim("«2Gi|1Gi»", ""), want: refused("cannot shrink…would delete its data")},
 		{name: "claim grows", chart: claim("«1Gi|2Gi»", ""), want: unsure("its StorageClass allows expansion")},
+		{name: "claim of a fixed class grows", chart: class("a") + claim("«1Gi|2Gi»", "storageClassName: NAME"),
+			want: refused("cannot grow without allowVolumeExpansion")},
+		{name: "claim of an expandable class grows", kubeVersion: "1.34.0", want: accepted,
+			chart: class("a, allowVolumeExpansion: true") + claim("«1Gi|2Gi»", "storageClassName: NAME")},
 		{name: "claim spelled out", chart: claim("«1Gi|1024Mi»", "«|volumeMode: Filesystem»"), want: accepted},
 		{name: "claim class", chart: claim("1Gi", "storageClassName: «a|b»"), want: immutable("spec.storageClassName")},
 		{name: "claim class left out", chart: claim("1Gi", "«storageClassName: a|»"),
@@ -412,6 +416,13 @@ func crdCases() []testCase {
 		{name: "lower maximum", chart: size("type: integer, maximum: «9|5»", ""),
 			want: stricter("spec.size: maximum changes")},
 		{name: "higher maximum", chart: size("type: integer, maximum: «5|9»", ""), want: accepted},
+		{name: "a format", chart: size("type: string«|, format: uuid»", ""), want: stricter("spec.size: format changes")},
+		{name: "a number's format", chart: size("type: integer«|, format: int64»", ""), want: accepted},
+		{name: "no null", chart: size("type: string«, nullable: true|»", ""), want: stricter("spec.size: nullable")},
+		{name: "alternatives", chart: size("type: string", "«|oneOf: [{required: [size]}]»"), want: stricter("spec: oneOf")},
+		{name: "one more alternative", chart: size("type: string, anyOf: [{pattern: a}«|, {pattern: b}»]", "")},
+		{name: "several changes", chart: crd(version("v1", "true", "«properties: {a: {type: string}, b: {type: string}}|»")),
+			want: stricter("spec.a: removed; v1 spec.b: removed")},
 		{name: "new rule", chart: size("type: integer«|, "+rule("self > 1")+"»", ""),
 			want: stricter("spec.size: gains the rule")},
 		{name: "rule for a new field", want: accepted,
@@ -455,7 +466,12 @@ func helmCases() []testCase {
 		{name: "install hook changes",
 			chart: annotated("helm.sh/hook: pre-install", secret) + workload("Deployment", "", user),
 			want:  warned("an upgrade never changes data.a from (hidden) to (hidden)")},
-		{name: "unused install hook changes", chart: annotated("helm.sh/hook: pre-install", secret), want: accepted},
+		{name: "install hook that nothing names", chart: annotated("helm.sh/hook: pre-install", secret),
+			want: warned("an upgrade never changes data.a")},
+		{name: "install hook for another hook", want: accepted, chart: annotated("helm.sh/hook: pre-install", secret) +
+			annotated("helm.sh/hook: pre-install", workload("Deployment", "", user))},
+		{name: "becomes a hook that nothing names", chart: annotated("«|helm.sh/hook: pre-install»", secret),
+			want: warned("becomes a hook, so the upgrade deletes it")},
 		{name: "becomes an install hook",
 			chart: annotated("«|helm.sh/hook: pre-install»", secret) + workload("Deployment", "", user),
 			want:  warned("becomes a hook, so the upgrade deletes it")},

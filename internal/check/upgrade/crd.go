@@ -68,14 +68,19 @@ func versionNotServed(p *compare.Pair, c *compare.Change, version string, droppe
 }
 
 func schemaIsStricter(p *compare.Pair, c *compare.Change, changes []versionChange) finding.Finding {
-	// A removed field loses data, which is worse than a refusal.
-	first := changes[max(0, slices.IndexFunc(changes, func(c versionChange) bool { return c.Keyword == "" }))]
-	message := "now refuses or strips what it accepted: " + first.String()
+	// A removed field loses data, which is worse than a refusal, and it has no keyword, so it comes first.
+	slices.SortStableFunc(changes, func(a, b versionChange) int { return strings.Compare(a.Keyword, b.Keyword) })
+	const most = 3
+	var named []string
+	for _, change := range changes[:min(len(changes), most)] {
+		named = append(named, change.String())
+	}
+	message := "now refuses or strips what it accepted: " + strings.Join(named, "; ")
 	fix := "check the existing objects first, with `kubectl get " + finding.ShellWord(c.ID.Name) + " -A -o yaml`"
-	f := warning(p.Finding(c.New, message, fix, "spec", "versions", "[name="+first.version+"]"))
-	if len(changes) > 1 {
-		f.Message += fmt.Sprintf(" (and %d more)", len(changes)-1)
-		f.Detail = details(changes)
+	f := warning(p.Finding(c.New, message, fix, "spec", "versions", "[name="+changes[0].version+"]"))
+	if rest := changes[len(named):]; len(rest) > 0 {
+		f.Message += fmt.Sprintf(" (and %d more)", len(rest))
+		f.Detail = details(rest)
 	}
 	return f
 }

@@ -83,7 +83,7 @@ func neverApplied(p *compare.Pair, c *compare.Change) []finding.Finding {
 		}
 		return []finding.Finding{warning(withStep(p.Finding(c.New, message, ""), applyCRD(p, c.New), ""))}
 	}
-	if compare.DeletedOn(c.New, "hook-succeeded") || !c.New.IsCRD() && !reference.UsedByRelease(p, c.ID) {
+	if compare.DeletedOn(c.New, "hook-succeeded") || !outlivesHooks(p, c) {
 		return nil
 	}
 	const fix = "make it an ordinary object, or add post-upgrade to its helm.sh/hook"
@@ -92,6 +92,8 @@ func neverApplied(p *compare.Pair, c *compare.Change) []finding.Finding {
 	case deleted && !recreated && !compare.Kept(c.New):
 		f = p.Finding(c.New, "becomes a hook, so the upgrade deletes it with the objects that left the release", fix)
 	case compare.RunsOn(c.New, "upgrade") || deleted:
+		return nil
+	case !compare.RunsOn(c.New, "install"):
 		return nil
 	case c.Old == nil:
 		f = p.Finding(c.New, "is a new hook that runs on install only, so an upgrade never creates it", fix)
@@ -103,6 +105,13 @@ func neverApplied(p *compare.Pair, c *compare.Change) []finding.Finding {
 		return nil
 	}
 	return []finding.Finding{warning(f)}
+}
+
+// outlivesHooks reports whether a hook is needed while the release runs, rather than by other hooks alone.
+func outlivesHooks(p *compare.Pair, c *compare.Change) bool {
+	lasting := []string{"Secret", "ConfigMap", "Service", "Deployment", "StatefulSet", "DaemonSet", "CronJob"}
+	return c.New.IsCRD() || reference.UsedByRelease(p, c.ID) ||
+		slices.Contains(lasting, c.ID.Kind) && !compare.RunsOn(c.New, "test") && !reference.UsedBy(p.New, c.ID)
 }
 
 // applyCRD returns the command that applies a file in crds/ by hand.

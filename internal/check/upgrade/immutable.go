@@ -73,7 +73,7 @@ func (u update) immutableFields(apis *customAPIs) []finding.Finding {
 	}
 	message := "cannot be upgraded: " + u.describe(first)
 	if first.unless != "" {
-		message += "; the API server refuses that unless " + first.unless
+		message = "may fail to upgrade: " + u.describe(first) + "; the API server refuses that unless " + first.unless
 	}
 	f := u.wayOut(u.Pair.Finding(u.New, message, "", first.Path...), first.Field)
 	if slices.ContainsFunc(refused, func(r refusal) bool { return !r.Under("spec", "selector") }) && len(refused) > 1 {

@@ -33,7 +33,9 @@ func TestAgainstAPIServer(t *testing.T) {
 		t.Run(string(tool), func(t *testing.T) {
 			c := cluster{Server: apiservertest.Start(t), home: t.TempDir()}
 			casesFor(tool, func(tc testCase, u comparetest.Upgrade) {
-				if tc.kubeVersion == "" {
+				// kubectl sends the patch that Helm 3 sends, and starting it costs more than all else.
+				likeHelm3 := tool == comparetest.Kubectl && tc.tools == nil
+				if tc.kubeVersion == "" && !likeHelm3 {
 					t.Run(tc.name, func(t *testing.T) { c.try(t, u, tc.want) })
 				}
 			})

@@ -21,6 +21,8 @@ import (
 // Pair is the comparison of two renders.
 type Pair struct {
 	Old, New *render.Result
+	// Install is the new version on a first install, where New is its upgrade.
+	Install *render.Result
 	// Objects has an entry for every object of either render, changed or not, by kind and name.
 	Objects []*Change
 	// Outside is the path of the new chart's folder or archive where the files of its objects are not project paths.
@@ -60,7 +62,7 @@ func Results(ctx context.Context, before, after *render.Result) *Pair {
 		markRandom(oldObjects, before.Repeat(ctx).Objects)
 		markRandom(newObjects, after.Repeat(ctx).Objects)
 	}
-	return &Pair{Old: before, New: after, Objects: changes(oldObjects, newObjects)}
+	return &Pair{Old: before, New: after, Install: after, Objects: changes(oldObjects, newObjects)}
 }
 
 // Objects compares two lists of objects for one namespace. Unlike [Results], it cannot tell which fields are random.
@@ -78,10 +80,13 @@ func Renders(ctx context.Context, before, after []*render.Result) []*Pair {
 // refuses to be rendered as an upgrade, its install stands in; the Err of New.Upgrade then says why.
 func Upgrades(ctx context.Context, before, after []*render.Result) []*Pair {
 	return pairResults(before, after, func(old, now *render.Result) *Pair {
-		if upgrade := now.Upgrade(ctx); upgrade.Err == nil {
-			now = upgrade
+		upgrade := now.Upgrade(ctx)
+		if upgrade.Err != nil {
+			upgrade = now
 		}
-		return Results(ctx, old, now)
+		pair := Results(ctx, old, upgrade)
+		pair.Install = now
+		return pair
 	})
 }
 

@@ -137,6 +137,21 @@ func isStricter(keyword string, before, after map[string]any) bool {
 		return now == true
 	case "pattern", "multipleOf":
 		return now != nil
+	case "format": // the API server looks only at those of strings
+		return now != nil && now != "password" && after["type"] == "string"
+	case "nullable":
+		return old == true
+	case "not":
+		return now != nil
+	case "allOf", "oneOf", "anyOf":
+		was, is := manifest.List(old), manifest.List(now)
+		switch {
+		case now == nil || after["x-kubernetes-int-or-string"] == true: // that spells out its two types in anyOf
+			return false
+		case keyword == "allOf":
+			return len(missingFrom(was, is)) > 0
+		}
+		return old == nil || len(missingFrom(is, was)) > 0
 	case "x-kubernetes-preserve-unknown-fields", "additionalProperties":
 		return keepsUnknownFields(before) && before != nil && !keepsUnknownFields(after)
 	case "x-kubernetes-list-type": // the items must now be unique
