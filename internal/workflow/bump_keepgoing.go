@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/report"
@@ -57,8 +58,10 @@ func bumpWhatMerges(ctx context.Context, env project.Env, opts BumpOptions) (*re
 	written.Findings = append(stopped.Findings, written.Findings...)
 	written.Bump.Vendor = append(written.Bump.Vendor, stopped.Bump.Vendor...)
 	written.Next = append(written.Next, stopped.Next...)
+	var names []string
 	for _, request := range conflicting {
-		written.Summary += "; " + request.Name + " stopped on a conflict, and stays as it is"
+		names = append(names, request.Name)
 	}
+	written.Summary = strings.Join(names, ", ") + " stopped on a conflict; for the rest, " + written.Summary
 	return written, nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
-	"github.com/chartkit/chartkit/internal/source"
 	"github.com/chartkit/chartkit/internal/text/suggest"
 	"github.com/chartkit/chartkit/internal/text/versions"
 )
@@ -18,62 +17,6 @@ type Request struct {
 	Name string
 	// Version is exact, a range or "latest". Left empty, it is the one at the pin's first place.
 	Version string
-}
-
-// Limit says how far an entry may move when all are bumped.
-type Limit string
-
-// Patch keeps an entry's major and minor numbers, and Minor its major number.
-const (
-	Patch  Limit = "patch"
-	Minor  Limit = "minor"
-	Latest Limit = "latest"
-)
-
-// newest returns the last release in listed, which is sorted, that is newer than version and within the limit.
-func (l Limit) newest(version string, listed []string) string {
-	current := versions.Parse(version)
-	for _, text := range slices.Backward(listed) {
-		candidate := versions.Parse(text)
-		if !candidate.IsValid() || candidate.IsPrerelease() || current.IsValid() && !candidate.IsNewerThan(current) {
-			continue
-		}
-		sameMajor := current.IsValid() && candidate.Major() == current.Major()
-		if l == Latest || l == Minor && sameMajor || l == Patch && candidate.SameMinor(current) {
-			return text
-		}
-	}
-	return ""
-}
-
-// requestAll returns a request for each entry whose source has a newer release within the limit.
-// Entries that share a pin move together, so the first speaks for the others.
-func (r *run) requestAll(ctx context.Context, limit Limit) (requests []Request, err error) {
-	entries, _ := r.entries(nil) // no name can be unknown
-	newest, err := each(entries, func(v *config.Vendor) (string, error) {
-		if source.Unlisted(v) {
-			return "", nil
-		}
-		listed, err := r.Sources.Versions(ctx, v)
-		return limit.newest(v.Version, listed), err
-	})
-	if err != nil {
-		return nil, err
-	}
-	planned := Options{}.plan()
-	for i, v := range entries {
-		switch {
-		case planned.target(v.Name) != nil:
-		case source.Unlisted(v):
-			r.report.Say("left %s at %s, as its source lists no versions", v.Name, v.Version)
-		case newest[i] != "":
-			requests = append(requests, Request{v.Name, newest[i]})
-			if err := r.moveVendor(ctx, planned, v.Name, newest[i]); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return requests, nil
 }
 
 // request plans what `bump NAME [VERSION]` asks for. NAME may be an entry, a pin or both.
