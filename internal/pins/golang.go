@@ -60,6 +60,16 @@ func (m *mover) warnOfBuilders() {
 			m.warn(s.refuse(cause, "update the digest, unless that image is new enough"))
 		}
 	}
+	for _, line := range m.allSites() {
+		if line.place.GoMod != "go" || line.problem != nil || !m.isEdited(line.file) {
+			continue
+		}
+		for _, s := range m.unpinned([]config.Place{{GoMod: "toolchain", File: line.file}}) {
+			if m.needsNewerGo(&s, line.version) {
+				m.warn(olderBuilder(&s, &line, runIn("go mod edit -toolchain=none", line.file)+", or name a newer one"))
+			}
+		}
+	}
 	for _, s := range m.unpinned(newScanner(m.Project).goPlaces()) {
 		goMod := m.nearest(s.file, "go.mod")
 		if goMod == "" {

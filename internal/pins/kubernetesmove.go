@@ -95,7 +95,7 @@ func (m *mover) moveKubernetesModule(s *site) error {
 	case m.isReadOnly(s):
 		return s.refuse(fmt.Sprintf("pin %s: %s has `write: false`, and would be left behind the other k8s.io modules",
 			m.name, s.label), fmt.Sprintf("move it to v%s by hand, then run the bump again", to))
-	case s.module.isForeign() && (hasMinor(required) || isPlaceholder(required)):
+	case s.module.isForeign() && (hasMinor(required) || isPlaceholder(required) || !m.changesMinor()):
 		if m.changesMinor() {
 			cause := fmt.Sprintf("%s is replaced by %s, which was not moved", s.module.path, s.module.replace.target)
 			m.warn(s.refuse(cause, "make sure that it is based on Kubernetes "+m.kubernetesRelease()))

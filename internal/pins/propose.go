@@ -134,8 +134,14 @@ func (o *proposer) proposeGo() {
 	for _, goMod := range o.goMods {
 		lines = append(lines, moduleIn(goMod.name, "go"))
 	}
-	if len(lines) > 0 && !o.isTaken(lines[0]) && o.isFree("go") {
-		o.add("go", "go", o.agreeing(lines[0], append(lines[1:], o.goPlaces()...)))
+	if len(lines) == 0 || o.isTaken(lines[0]) || !o.isFree("go") {
+		return
+	}
+	rejected := len(o.rejected)
+	places := o.agreeing(lines[0], append(lines[1:], o.goPlaces()...))
+	// One place is enough beside a builder of another version, since a bump warns when it leaves that behind.
+	if len(places) > 1 || len(o.rejected) > rejected && o.works(places) {
+		o.pins["go"] = places
 	}
 }
 
@@ -156,7 +162,8 @@ var notTools = []string{"api", "app", "build", "chart", "image", "package", "rel
 
 // proposeTool pins a variable, such as HELM_VERSION, that several files set to one version.
 func (o *proposer) proposeTool(variable string) {
-	name := strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(variable, "_VERSION"), "_", "-"))
+	tool := strings.TrimSuffix(strings.TrimSuffix(variable, "_VERSION"), "_VER")
+	name := strings.ToLower(strings.ReplaceAll(tool, "_", "-"))
 	if len(o.variables[variable]) < 2 || !o.isFree(name) || slices.Contains(notTools, name) {
 		return
 	}

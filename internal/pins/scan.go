@@ -15,14 +15,14 @@ import (
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
-const buildFiles = "**/{go.mod,Dockerfile,Dockerfile.*,*.Dockerfile,Containerfile,Makefile,Makefile.*,*.mk,*.sh," +
-	".go-version,kustomization.yaml,*kind*.yaml,*kind*.yml,*kind*/*.yaml,.gitlab-ci.yml," +
-	".github/workflows/*.yaml,.github/workflows/*.yml,action.yaml,action.yml}"
+const buildFiles = "**/{go.mod,kustomization.yaml,{[Dd]ocker,Container}file{,.*,-*,_*},*.[Dd]ockerfile,Earthfile," +
+	"Makefile,Makefile.*,*.mk,[Jj]ustfile,*.sh,*.bash,*.env,.go-version,.tool-versions," +
+	"{*kind*,*kind*/*,*cluster*,cloudbuild*,.gitlab-ci,.circleci/config,.github/workflows/*,action}.{yaml,yml}}"
 
 var (
-	versionVariable    = regexp.MustCompile(`\b[A-Z][A-Z0-9_]*_VERSION\b`)
-	goVariable         = regexp.MustCompile(`^(?:GO|GOLANG)_VERSION$`)
-	kubernetesVariable = regexp.MustCompile(`(?:^|_)(?:K8S|KUBE|KUBERNETES|KIND_NODE)_VERSION$`)
+	versionVariable    = regexp.MustCompile(`\b(?:[A-Z][A-Z0-9_]*_VER(?:SION)?|GOVER(?:SION)?)\b`)
+	goVariable         = regexp.MustCompile(`(?i)^GO(?:LANG)?[_-]?VER(?:SION)?$`)
+	kubernetesVariable = regexp.MustCompile(`(?:^|_)(?:K8S|KUBE|KUBERNETES|KIND_NODE|KIND_IMAGE)_VER(?:SION)?$`)
 	// ciVariables are where GitHub workflows and GitLab pipelines set variables.
 	ciVariables = []string{"env", "jobs.*.env", "jobs.*.steps.*.env", "variables"}
 )
@@ -33,7 +33,7 @@ type scanner struct {
 	goMods []*modFile
 	// texts holds Dockerfiles, Makefiles, scripts, kind configs and CI pipelines.
 	texts map[string]string
-	// variables holds, by name, the places that may set a variable which ends in _VERSION.
+	// variables holds, by name, the places that may set a variable such as HELM_VERSION.
 	variables map[string][]config.Place
 	// kustomizeTags holds the newTag keys of kustomizations, by the last segment of their image.
 	kustomizeTags map[string][]config.Place
@@ -80,7 +80,8 @@ func (s *scanner) add(file string, data []byte) {
 	root, _ := yamlfile.Parse(file, data) // a file that cannot be read sets nothing
 	for _, section := range ciVariables {
 		for _, found := range fieldpath.MustParse(section + ".*").Nodes(root) {
-			if name := found.Path[len(found.Path)-1]; versionVariable.FindString(name) == name {
+			name := found.Path[len(found.Path)-1]
+			if versionVariable.FindString(name) == name || goVariable.MatchString(name) {
 				add(name, config.Place{File: file, Key: section + "." + name})
 			}
 		}
@@ -136,15 +137,23 @@ func (s *scanner) filesWith(text string) []string {
 
 // goPlaces returns the places that choose the Go with which the project is built.
 func (s *scanner) goPlaces() []config.Place {
-	places := slices.Concat(s.variablesLike(goVariable), s.mentions("golang:"))
+	places := slices.Concat(s.variablesLike(goVariable), s.mentions("golang:"), s.mentions("go-toolset:"))
 	for _, file := range s.filesWith("go-version:") {
 		for _, steps := range []string{"jobs.*.steps", "runs.steps"} { // of a workflow, and of an action
 			places = append(places, config.Place{File: file, Key: steps + ".*.with.go-version"})
 		}
 	}
+	for _, file := range s.filesWith("matrix:") {
+		for _, key := range []string{"go", "go-version"} {
+			places = append(places, config.Place{File: file, Key: "jobs.*.strategy.matrix." + key + ".*"})
+		}
+	}
 	for _, file := range slices.Sorted(maps.Keys(s.texts)) {
-		if path.Base(file) == ".go-version" {
+		switch path.Base(file) {
+		case ".go-version":
 			places = append(places, config.Place{File: file, Text: config.Placeholder})
+		case ".tool-versions":
+			places = append(places, config.Place{File: file, Text: "golang " + config.Placeholder})
 		}
 	}
 	return comparingMinors(places)
