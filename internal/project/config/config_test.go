@@ -51,6 +51,9 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		entry("stamp: x"):                      ":3: an item of vendor has no path",
 		entry("path: a, ref: {version}"):       ":3: ref must be text; put quotes around it",
 		entry("path: a, extend: maybe"):        "write true or false",
+		entry("path: a, strip: 1.5"):           "write a whole number",
+		entry("path: a, own: [./ci]"):          "start it with /",
+		entry("path: a/b, own: a/b/ci"):        "write /ci",
 		entry("path: a, stamp: ../x"):          ":3: stamp:",
 		entry("path: /etc"):                    "not a path inside",
 		entry("path: 'C:/x'"):                  "not a path inside",
@@ -61,6 +64,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		entry("path: a, patches: a/patches"):   "overlaps the patches of a",
 		entry("path: a, patches: ."):           "overlaps the patches of a",
 
+		entry("path: a, resolve: [{file: ../a, take: ours}]"):          "can match nothing",
 		entry("path: a") + second + "path: a/b}\n":                     "overlaps the tree of b",
 		entry("path: a") + second + "path: b, patches: patches/a}\n":   "share the patch folder",
 		entry("path: deploy") + "charts: [{path: deploy/chart}]\n":     "overlaps the chart deploy/chart",

@@ -62,6 +62,8 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, key string) {
 		into.SetString(node.Value) // as written, so that 1.10 stays 1.10
 	case kind == reflect.String:
 		d.fail(node, key+" must be text", "put quotes around it, also where it starts with { or [")
+	case kind == reflect.Int && node.ShortTag() == "!!float" && !strings.HasSuffix(node.Value, ".0"):
+		d.fail(node, key+" has a value that cannot be read", "write a whole number")
 	case kind == reflect.Int && node.Style != 0 && node.Tag == "!!str":
 		d.value(&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value, Line: node.Line}, into, key) // "1" is 1
 	default:

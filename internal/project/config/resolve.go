@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -62,6 +63,10 @@ func (v *Vendor) completeDecisions() error {
 		if inside, ok := strings.CutPrefix(d.File, v.Path+"/"); ok && strings.Contains(v.Path, "/") {
 			errs = append(errs, problem(d.Line, fmt.Sprintf("the file of a decision is a path in %s", v.Path),
 				"write `file: "+inside+"`"))
+		}
+		if _, err := path.Match(d.File, ""); err != nil || strings.HasPrefix(d.File, "../") {
+			errs = append(errs, problem(d.Line, fmt.Sprintf("file %q can match nothing in %s", d.File, v.Path),
+				"write a path in that folder, or a pattern with * and **"))
 		}
 		if _, err := fieldpath.Parse(d.Key); d.Key != "" && err != nil {
 			errs = append(errs, problem(d.Line, err.Error(), fieldpath.Hint))

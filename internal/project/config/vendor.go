@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"strings"
 
 	"github.com/chartkit/chartkit/internal/text/ignore"
 	"github.com/chartkit/chartkit/internal/text/versions"
@@ -72,6 +73,14 @@ func (v *Vendor) complete() error {
 	}
 	if v.StripLevel() < 0 {
 		errs = append(errs, problem(v.Line, "strip of "+v.Name+" is negative", "write the number that `patch -p` takes"))
+	}
+	for _, pattern := range v.Own {
+		if inside, ok := strings.CutPrefix(pattern, v.Path+"/"); ok && strings.Contains(v.Path, "/") {
+			errs = append(errs, problem(v.Line, "a pattern of own is a path in "+v.Path, "write /"+inside))
+		} else if strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") {
+			errs = append(errs, problem(v.Line, fmt.Sprintf("the pattern %q of own matches nothing", pattern),
+				"start it with / for the top of "+v.Path))
+		}
 	}
 	if v.Stamp != "" && v.Owns(v.Stamp, false) {
 		errs = append(errs, problem(v.Line, "own matches the stamp "+v.Stamp+", which chartkit writes", "narrow the pattern"))
