@@ -63,6 +63,21 @@ func (c *Chart) Named(name string) []Dependency {
 	return named
 }
 
+// IsOffByDefault reports whether the chart's own values turn a dependency off through its condition.
+func (c *Chart) IsOffByDefault(d Dependency) bool {
+	values, _ := c.ParseYAML(ValuesFile) // values that cannot be read turn nothing off
+	for _, condition := range d.Conditions {
+		node := yamlfile.Get(values, strings.Split(condition, ".")...)
+		if node == nil {
+			continue
+		}
+		if on, isBool := yamlfile.Bool(node); isBool {
+			return !on
+		}
+	}
+	return false
+}
+
 // LockFile returns the name of the lock that Helm reads or, where there is none, would write.
 func (c *Chart) LockFile() string {
 	const current, legacy = "Chart.lock", "requirements.lock"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chartkit/chartkit/internal/chart/dependency"
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/render/manifest"
@@ -22,7 +23,11 @@ func renderCheck() Check {
 
 func (s *subject) render() []finding.Finding {
 	return s.inRenders(func(r *render.Result) []finding.Finding {
-		found := finding.FromError(finding.Render, config.FileName, "run the command again", r.Err)
+		err := r.Err
+		if err != nil && r.Source != nil && len(r.Source.Missing()) > 0 {
+			err = dependency.MissingProblem(s.cfg, r.Source, r.Source.Missing()[0])
+		}
+		found := finding.FromError(finding.Render, config.FileName, "run the command again", err)
 		for _, o := range r.Objects {
 			found = append(found, malformed(o)...)
 		}

@@ -14,11 +14,12 @@ import (
 	"github.com/chartkit/chartkit/internal/generate"
 	"github.com/chartkit/chartkit/internal/project"
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/diff"
 	"github.com/chartkit/chartkit/internal/text/versions"
-	"github.com/chartkit/chartkit/pkg/patch"
+	"github.com/chartkit/chartkit/internal/vendored"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -96,9 +97,15 @@ func (a *adoption) newEntry(ctx context.Context, opts AddOptions) (v config.Vend
 		v.Source = local
 	}
 	if opts.Patches != "" {
-		if v.Patches = a.Relative(opts.Patches); !a.Files.Exists(v.Patches) {
+		v.Patches = a.Relative(opts.Patches)
+		if info, err := a.Files.Stat(v.Patches); err != nil {
 			a.report.Say("there are no patches in %s yet", v.Patches)
+		} else if !info.IsDir() {
+			return v, fmt.Errorf("%s is a file; --patches takes a folder that holds only this entry's patches", v.Patches)
 		}
+	}
+	if inside, ok := strings.CutPrefix(v.Patches, v.Path+"/"); ok && !v.Owns(inside, true) {
+		v.Own = append(slices.Clip(v.Own), "/"+inside+"/")
 	}
 	v.Version, err = a.Sources.Resolve(ctx, &v, opts.Version)
 	return v, err
@@ -110,6 +117,8 @@ func inFlags(err error) error {
 		flags := strings.NewReplacer("`chart:`", "--chart", "`ref:`", "--ref",
 			"its exclude, own or stamp", "--exclude, --own or --stamp")
 		return &finding.Problem{Cause: p.Cause, Fix: flags.Replace(p.Fix)}
+	} else if ok && strings.Contains(p.Cause, "symbolic link") {
+		p.Fix += "; --own keeps a link inside the tree as it is"
 	}
 	return err
 }
@@ -130,8 +139,8 @@ func (a *adoption) loadParent(ctx context.Context, dir string) (*chart.Chart, er
 }
 
 // chartsAround returns the listed charts that have dir among their subcharts, at any depth.
-func (a *adoption) chartsAround(dir string) (dirs []string) {
-	for _, c := range a.Config.Charts {
+func (r *run) chartsAround(dir string) (dirs []string) {
+	for _, c := range r.Config.Charts {
 		if config.Within(dir, path.Join(c.Path, chart.SubchartsDir)) {
 			dirs = append(dirs, c.Path)
 		}
@@ -211,20 +220,6 @@ func occupied(v, owner *config.Vendor, sub chart.Metadata, dir string) error {
 		"keep one, and run `chartkit bump %s %s` to move it", dir, sub.Name, owner.Version, owner.Name, v.Version)
 }
 
-// findStrip sets the entry's strip level to the one at which its patches fit upstream.
-func (a *adoption) findStrip(v *config.Vendor, upstream tree.Tree) error {
-	files, err := a.Files.ReadTree(patchFolder(v))
-	var patches [][]byte
-	for _, name := range files.Paths() {
-		patches = append(patches, files[name].Data)
-	}
-	if strip := patch.FindStrip(patches, upstream, v.Path); strip != 1 {
-		v.Strip = &strip
-		a.report.Say("the patches of %s have paths for `patch -p%d`, so the entry has `strip: %[2]d`", v.Name, strip)
-	}
-	return err
-}
-
 // refuseOtherRelease fails if the folder seems to hold another release of upstream, since a patch made from it would
 // undo upstream's own changes. A fork has a version of its own, so for a fork the content decides.
 func (a *adoption) refuseOtherRelease(ctx context.Context, opts AddOptions, built *move, isSubchart bool) error {
@@ -299,6 +294,9 @@ func (a *adoption) add(ctx context.Context, v config.Vendor, built *move, parent
 			sub = present.Metadata
 		}
 		wasThere = parent.Find(chart.Dependency{Name: sub.Name}) != nil
+		if err := a.takeFromFork(ctx, v.Path); err != nil {
+			return err
+		}
 		if err := a.declare(ctx, parent, v.Name, sub, built.next.Tree); err != nil {
 			return err
 		}
@@ -313,23 +311,57 @@ func (a *adoption) add(ctx context.Context, v config.Vendor, built *move, parent
 	if err != nil {
 		return err
 	}
-	a.removeArchives(t)
+	a.replacePresent(t)
 	if err := a.write([]*move{t.move}); err != nil {
 		return err
 	}
-	// A fork is the project's own chart, so it is checked like one.
-	if fork, err := chart.Load(a.Files, v.Path); err == nil && len(a.charts) == 0 && (wasThere || len(v.Own) > 0) {
-		if err := a.listChart(ctx, fork, true); err != nil {
-			return err
-		}
+	if len(a.charts) > 0 {
+		err = a.vendorMissing(ctx, a.charts)
+	} else if err = a.vendorMissing(ctx, []string{v.Path}); err == nil && (wasThere || len(v.Own) > 0) {
+		err = a.listFork(ctx, v.Path)
 	}
 	if wasThere {
 		a.mustMatch = a.charts
 	}
-	if len(a.charts) == 0 {
-		return a.vendorMissing(ctx, []string{v.Path})
+	return err
+}
+
+// takeFromFork takes a subchart that is about to get an entry out of the patches of the fork around it.
+func (a *adoption) takeFromFork(ctx context.Context, dir string) error {
+	fork := a.Config.Owner(dir)
+	if fork == nil {
+		return nil
 	}
-	return a.vendorMissing(ctx, a.charts)
+	e, err := vendored.Load(a.Project, fork)
+	if err != nil {
+		return err
+	}
+	changed, err := e.HandOver(ctx, dir)
+	for _, name := range changed {
+		a.report.Say("took %s out of %s", dir, path.Join(fork.Patches, name))
+	}
+	return err
+}
+
+// listFork has a fork checked like any chart of the project's own, if that passes with its default values.
+func (a *adoption) listFork(ctx context.Context, dir string) error {
+	fork, err := chart.Load(a.Files, dir)
+	if err != nil {
+		return nil //nolint:nilerr // a tree on its own need not be a chart
+	}
+	in := render.Input{FS: a.Files, Chart: &config.Chart{Path: dir, KubeVersion: newestKubeVersion(fork.KubeVersion)}}
+	parent := path.Dir(path.Dir(dir))
+	switch {
+	case a.listed(dir) != nil:
+	case path.Base(path.Dir(dir)) == chart.SubchartsDir && a.Files.Exists(path.Join(parent, chart.MetadataFile)):
+		a.report.Say("%s is a subchart; `chartkit init %s` has it checked with its parent", dir, finding.ShellWord(parent))
+		return nil
+	case a.renderer.Render(ctx, in).Err != nil:
+		a.report.Say("did not list %s below `charts:`, as it does not render with its default values; "+
+			"`chartkit init %s` lists it and says why", dir, finding.ShellWord(dir))
+		return nil
+	}
+	return a.listChart(ctx, fork, true)
 }
 
 // withGenerated adds to own the files that chartkit generates in a listed chart, so that it can go on doing so.

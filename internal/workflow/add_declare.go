@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"path"
 	"strings"
 
@@ -52,16 +51,17 @@ func (a *adoption) declare(
 	}
 	a.Files.WriteFile(file, edited)
 	a.report.Say("declared %s in %s; its values go below the key %s", sub.Name, file, cmp.Or(entry.Alias, entry.Name))
-	return a.captureDeclaration(ctx, parent, "subchart-"+name+".patch")
+	return a.captureDeclaration(ctx, parent, name)
 }
 
-// captureDeclaration keeps in a patch what [adoption.declare] has changed in a parent that is vendored itself.
-func (a *adoption) captureDeclaration(ctx context.Context, parent *chart.Chart, patchName string) error {
-	fork := a.Config.Owner(parent.Dir)
+// captureDeclaration keeps in a patch the planned change to the dependencies and values of a parent that is vendored
+// itself. Name is the subchart's vendor entry.
+func (r *run) captureDeclaration(ctx context.Context, parent *chart.Chart, name string) error {
+	fork := r.Config.Owner(parent.Dir)
 	if fork == nil {
 		return nil
 	}
-	e, err := vendored.Load(a.Project, fork)
+	e, err := vendored.Load(r.Project, fork)
 	if err != nil {
 		return err
 	}
@@ -69,19 +69,17 @@ func (a *adoption) captureDeclaration(ctx context.Context, parent *chart.Chart, 
 	if m.base, err = e.Base(ctx); err != nil {
 		return err
 	}
-	edited := maps.Clone(m.base.Tree)
-	for _, name := range e.Edits(m.base) {
-		inParent := strings.TrimPrefix(path.Join(fork.Path, name), parent.Dir+"/")
+	for _, file := range e.Edits(m.base) {
+		inParent := strings.TrimPrefix(path.Join(fork.Path, file), parent.Dir+"/")
 		if inParent != parent.DependenciesFile && inParent != chart.ValuesFile ||
-			!bytes.Equal(parent.Files[inParent].Data, m.base.Tree[name].Data) {
-			return uncapturedEdit(fork, name)
+			!bytes.Equal(parent.Files[inParent].Data, m.base.Tree[file].Data) {
+			return uncapturedEdit(fork, file)
 		}
-		edited[name] = e.Tree[name]
 	}
-	if m.next, err = e.Capture(m.base, edited, patchName); err != nil {
+	if m.next, err = e.CaptureInOrAfter(m.base, "subchart-"+name+".patch"); err != nil {
 		return err
 	}
-	return a.write([]*move{m})
+	return r.write([]*move{m})
 }
 
 func uncapturedEdit(fork *config.Vendor, name string) error {

@@ -136,6 +136,12 @@ func (a *adoption) vendorDependencies(ctx context.Context, all []*wanted) error 
 		if w.entry.Version == "" {
 			w.err = a.resolveSource(ctx, w)
 		}
+		if w.err == nil && a.Config.Entry(w.entry.Name) == nil && a.Files.Exists(patchFolder(&w.entry)) {
+			// Building the tree reports an upstream that cannot be fetched.
+			if upstream, err := a.Sources.Fetch(ctx, &w.entry, w.entry.Version, ""); err == nil {
+				w.err = a.findStrip(&w.entry, upstream.Tree)
+			}
+		}
 		if w.err == nil {
 			w.tree, w.err = a.adoptTree(ctx, w.entry, w.parent)
 		}
@@ -148,7 +154,7 @@ func (a *adoption) vendorDependencies(ctx context.Context, all []*wanted) error 
 			w.err = a.listDependency(w)
 		}
 		if w.err == nil {
-			a.removeArchives(w.tree)
+			a.replacePresent(w.tree)
 			moves = append(moves, w.tree.move)
 		} else {
 			errs = append(errs, a.skipDependency(w))
@@ -248,6 +254,9 @@ func (a *adoption) listDependency(w *wanted) error {
 
 func (a *adoption) listEntry(v config.Vendor) error {
 	a.newEntries = append(a.newEntries, v.Name)
+	if v.Strip != nil {
+		a.report.Say("the patches of %s have paths for `patch -p%d`, so the entry has `strip: %[2]d`", v.Name, *v.Strip)
+	}
 	return a.EditConfig(func(e *config.Editor) error { return e.AddVendor(v) })
 }
 
@@ -256,9 +265,11 @@ func (a *adoption) skipDependency(w *wanted) error {
 	err := w.err
 	// The entry is not in the config, so the dependency is the place to correct.
 	if p, ok := errors.AsType[*finding.Problem](err); ok && (p.File == config.FileName || p.File == "") {
-		err = w.parent.Problem(w.parent.DependenciesFile, w.Line, p.Cause, p.Fix)
+		err = w.parent.Problem(w.parent.DependenciesFile, w.Line, p.Cause,
+			strings.Replace(p.Fix, "set `chart:` to the chart's name in the repository", "correct the dependency's name", 1))
 	}
-	if !a.many && !a.Force && w.parent.Find(w.Dependency) == nil {
+	isUnused := w.parent.Parent != nil && w.parent.IsOffByDefault(w.Dependency) // Helm does without it in a subchart
+	if !a.many && !a.Force && !isUnused && w.parent.Find(w.Dependency) == nil {
 		return fmt.Errorf("%w (--force goes on without %s)", err, w.Name)
 	}
 	if p, ok := errors.AsType[*finding.Problem](err); ok && a.many && strings.Contains(p.Fix, "--offline") {

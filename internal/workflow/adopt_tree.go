@@ -1,15 +1,19 @@
 package workflow
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/vendored"
+	"github.com/chartkit/chartkit/pkg/patch"
 	"github.com/chartkit/chartkit/pkg/tree"
 )
 
@@ -21,6 +25,8 @@ type adoptedTree struct {
 	*move
 	// archives are Helm's downloads of the chart, which the tree replaces.
 	archives []*chart.Chart
+	// undone names the patches whose changes the adopted copy lacks.
+	undone []string
 }
 
 // patchFolder returns the folder of an entry's patches, also before the config has filled in the default.
@@ -65,21 +71,71 @@ func (r *run) adoptTree(ctx context.Context, v config.Vendor, parent *chart.Char
 			}
 		}
 	}
-	if len(present) == 0 || len(tree.Changed(present, m.base.Tree)) == 0 {
+	if len(present) == 0 {
 		return t, nil
 	}
-	present = maps.Clone(present)
-	for name, file := range present {
-		if built, known := m.base.Tree[name]; known {
-			present[name] = tree.File{Data: file.Data, Executable: built.Executable}
+	if present, err = r.withEntrySettings(ctx, m, present); err != nil || len(tree.Changed(present, m.base.Tree)) == 0 {
+		return t, err
+	}
+	edited := tree.Changed(present, m.base.Pristine)
+	for _, p := range m.base.Series {
+		if !slices.ContainsFunc(p.Paths(), func(name string) bool { return slices.Contains(edited, name) }) {
+			t.undone = append(t.undone, p.Name())
 		}
 	}
 	m.next, err = e.Capture(m.base, present, editsPatch)
 	return t, err
 }
 
-// removeArchives plans to delete the archives that a tree replaces, and saves them.
-func (a *adoption) removeArchives(t *adoptedTree) {
+// withEntrySettings returns a present copy with upstream's modes, with the stamp that the entry asks for, and without
+// the unedited files that it excludes. A patch that brought those back would undo the settings.
+func (r *run) withEntrySettings(ctx context.Context, m *move, present tree.Tree) (tree.Tree, error) {
+	present = maps.Clone(present)
+	if stamp, wanted := m.base.Tree[m.entry.Stamp]; wanted && present[m.entry.Stamp].Data == nil {
+		present[m.entry.Stamp] = stamp
+	}
+	for name, file := range present {
+		if built, known := m.base.Tree[name]; known {
+			present[name] = tree.File{Data: file.Data, Executable: built.Executable}
+		}
+	}
+	if len(m.entry.Exclude) == 0 {
+		return present, nil
+	}
+	upstream, err := r.Sources.Fetch(ctx, m.entry.Vendor, m.Version, "")
+	if err != nil {
+		return nil, err
+	}
+	for name, file := range upstream.Tree {
+		if _, kept := m.base.Pristine[name]; !kept && bytes.Equal(present[name].Data, file.Data) {
+			delete(present, name)
+		}
+	}
+	return present, nil
+}
+
+// findStrip sets the entry's strip level to the one at which its patches fit upstream.
+func (r *run) findStrip(v *config.Vendor, upstream tree.Tree) error {
+	files, err := r.Files.ReadTree(patchFolder(v))
+	var patches [][]byte
+	for _, name := range files.Paths() {
+		patches = append(patches, files[name].Data)
+	}
+	if strip := patch.FindStrip(patches, upstream, v.Path); strip != 1 {
+		v.Strip = &strip
+	}
+	return err
+}
+
+// replacePresent warns of the patches that the present copy lacks, and plans to delete and save its archives.
+func (a *adoption) replacePresent(t *adoptedTree) {
+	for _, name := range t.undone {
+		a.found(finding.Finding{
+			Check: finding.Vendor, Severity: finding.Warning, File: path.Join(t.entry.Patches, name), Subject: t.Name,
+			Message: fmt.Sprintf("the adopted copy lacks the changes of this patch, so %s undoes them", editsPatch),
+			Fix:     fmt.Sprintf("to apply them, take those files out of %s and run `chartkit revendor`", editsPatch),
+		})
+	}
 	built, _ := chart.Identify(t.entry.Path, t.next.Tree) // only a chart has archives
 	for _, packed := range t.archives {
 		data, _ := a.Files.ReadFile(packed.Dir) // it has been read before

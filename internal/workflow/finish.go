@@ -34,7 +34,11 @@ func (r *run) finish(ctx context.Context, p *plan, moves []*move, dryRun bool) e
 	}
 	r.WriteLock()
 	if !p.wholeProject {
-		r.limitToBump(p, before.Config, moves)
+		var moved []string
+		for _, m := range moves {
+			moved = append(moved, m.Name)
+		}
+		r.limitToChanges(before.Config, moved, slices.Collect(maps.Keys(p.Pins)))
 	}
 	if err := r.regenerate(p.Force); err != nil {
 		return err
@@ -45,6 +49,8 @@ func (r *run) finish(ctx context.Context, p *plan, moves []*move, dryRun bool) e
 		if err := r.review(ctx, before.Config, moves); err != nil {
 			return err
 		}
+	} else {
+		r.warnOfMissingDependencies(ctx, moves)
 	}
 	if err := r.keepSuggested(moves); err != nil {
 		return err
@@ -187,6 +193,11 @@ func (r *run) summarise(dryRun bool) {
 	switch {
 	case dryRun:
 		r.report.Summary, r.report.Actions, r.report.Next = "dry run: "+files+" would change", nil, nil
+		if r.report.Bump == nil { // a bump has a report of its own
+			for _, name := range r.report.Changed {
+				r.report.Say("would change %s", name)
+			}
+		}
 	case len(r.report.Changed) == 0:
 		r.report.Summary = "everything is up to date"
 	default:

@@ -3,17 +3,14 @@ package workflow
 import (
 	"bytes"
 	"context"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/overlay"
 	"github.com/chartkit/chartkit/internal/text/textfile"
-	"github.com/chartkit/chartkit/internal/text/yamlfile"
 )
 
 // notShipped matches the path of a folder that users of a project do not install.
@@ -76,7 +73,7 @@ func (a *adoption) shippedKustomizations(all []string) []string {
 		if path.Base(dir) == "default" && path.Base(path.Dir(dir)) == "config" {
 			defaults = append(defaults, dir)
 		}
-		bases = append(bases, basesOf(a.Files, dir)...)
+		bases = append(bases, overlay.Inputs(a.Files, dir)[1:]...)
 	}
 	if len(defaults) == 0 {
 		return slices.DeleteFunc(all, func(dir string) bool { return slices.Contains(bases, dir) })
@@ -85,21 +82,6 @@ func (a *adoption) shippedKustomizations(all []string) []string {
 		a.report.Say("of %d kustomizations, took only config/default; `chartkit init PATH` lists another", len(all))
 	}
 	return defaults
-}
-
-// basesOf returns the paths that the kustomization in dir includes.
-func basesOf(fsys fs.FS, dir string) (bases []string) {
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		// Building the kustomization reports what is wrong with it.
-		data, _ := fs.ReadFile(fsys, path.Join(dir, name))
-		root, _ := yamlfile.Parse(name, data)
-		for _, key := range []string{"resources", "bases", "components"} {
-			for _, item := range yamlfile.Items(root, key) {
-				bases = append(bases, path.Join(dir, item.Value))
-			}
-		}
-	}
-	return bases
 }
 
 // findInstallFile returns the file, among files, that holds exactly the rendered manifests, or "".

@@ -34,11 +34,16 @@ func Remove(ctx context.Context, env project.Env, name string, force bool) (*rep
 		}
 		own := []string{config.FileName}
 		if parent := r.Config.Parent(v); parent != nil {
-			edited, err := r.undeclare(parent.Path, e)
+			err := r.editDependencies(parent.Path, func(parent *chart.Chart, entries *dependency.Editor) error {
+				own = append(own, parent.Path(parent.DependenciesFile), parent.Path(chart.ValuesFile))
+				return r.undeclare(parent, entries, chartName(e))
+			})
 			if err != nil {
 				return err
 			}
-			own = append(own, edited...)
+		}
+		for _, inner := range r.Config.Nested(v) {
+			r.report.Say("left %s, which has an entry of its own; `chartkit remove %s` removes it", inner.Path, inner.Name)
 		}
 		if err := r.EditConfig(func(editor *config.Editor) error { return r.unlist(editor, v) }); err != nil {
 			return err
@@ -51,10 +56,15 @@ func Remove(ctx context.Context, env project.Env, name string, force bool) (*rep
 			r.forgetAttributes(v.Patches)
 		}
 		r.forgetAttributes(v.Path)
+		r.WriteLock() // without the entry, before its fork is written
 		if err := r.refreshForks(ctx, v.Path); err != nil {
 			return err
 		}
+		if err := r.undeclareInFork(ctx, e); err != nil {
+			return err
+		}
 		r.WriteLock()
+		r.limitToChanges(r.Config, nil, nil)
 		if err := r.regenerate(force); err != nil {
 			return err
 		}
@@ -76,23 +86,43 @@ func (r *run) removeTree(ctx context.Context, e *vendored.Entry, force bool) err
 	return e.RemoveTree()
 }
 
-// undeclare takes a subchart out of the dependencies and values of the chart in dir, and returns those two files.
-func (r *run) undeclare(dir string, e *vendored.Entry) (files []string, err error) {
-	name := path.Base(e.Path)
+// chartName returns the name under which a parent depends on the entry's tree.
+func chartName(e *vendored.Entry) string {
 	if sub, err := chart.Identify(e.Path, e.Tree); err == nil {
-		name = sub.Name
+		return sub.Name
 	}
-	err = r.editDependencies(dir, func(parent *chart.Chart, entries *dependency.Editor) error {
-		files = []string{parent.Path(parent.DependenciesFile), parent.Path(chart.ValuesFile)}
-		for _, d := range parent.Named(name) {
-			err := r.editValues(dir, func(values *yamlfile.Editor) error { return values.Delete(values.Root(), d.Key()) })
-			if err != nil {
-				return err
-			}
+	return path.Base(e.Path)
+}
+
+// undeclare takes a subchart out of its parent's dependencies and values.
+func (r *run) undeclare(parent *chart.Chart, entries *dependency.Editor, name string) error {
+	for _, d := range parent.Named(name) {
+		err := r.editValues(parent.Dir, func(values *yamlfile.Editor) error { return values.Delete(values.Root(), d.Key()) })
+		if err != nil {
+			return err
 		}
-		return entries.Remove(name)
+	}
+	return entries.Remove(name)
+}
+
+// undeclareInFork is [run.undeclare] for a parent that changes through patches, and that does not bundle the subchart.
+func (r *run) undeclareInFork(ctx context.Context, e *vendored.Entry) error {
+	dir, name := path.Dir(path.Dir(e.Path)), chartName(e)
+	if path.Base(path.Dir(e.Path)) != chart.SubchartsDir || r.Config.Owner(dir) == nil {
+		return nil
+	}
+	parent, err := chart.Load(r.Files, dir)
+	if err != nil || len(parent.Named(name)) == 0 || parent.Find(chart.Dependency{Name: name}) != nil {
+		return nil //nolint:nilerr // the tree around it need not be a chart
+	}
+	edited, err := dependency.Edit(parent, func(entries *dependency.Editor) error {
+		return r.undeclare(parent, entries, name)
 	})
-	return files, err
+	if err != nil {
+		return err
+	}
+	r.Files.WriteFile(parent.Path(parent.DependenciesFile), edited)
+	return r.captureDeclaration(ctx, parent, e.Name)
 }
 
 // unlist takes an entry out of the config, with its pins unless another entry shares them.

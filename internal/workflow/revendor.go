@@ -2,9 +2,14 @@ package workflow
 
 import (
 	"context"
+	"slices"
 
+	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/check"
 	"github.com/chartkit/chartkit/internal/project"
+	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report"
+	"github.com/chartkit/chartkit/internal/report/finding"
 )
 
 // Revendor makes the named entries, or all, and what is generated match the
@@ -31,4 +36,35 @@ func Revendor(ctx context.Context, env project.Env, names []string, opts Options
 		}
 		return r.start(ctx, p, BumpOptions{Options: opts})
 	})
+}
+
+// warnOfMissingDependencies names what the trees lack, as those from a git checkout do. A bump's checks do the same.
+func (r *run) warnOfMissingDependencies(ctx context.Context, moves []*move) {
+	var parents []string
+	for _, m := range moves {
+		if c, err := chart.New(m.entry.Path, m.next.Tree); err != nil || len(c.Missing()) == 0 {
+			continue
+		}
+		if around := r.chartsAround(m.entry.Path); len(around) > 0 {
+			parents = append(parents, around...)
+		} else if c, err := chart.Load(r.Files, m.entry.Path); err == nil { // with its nested entries
+			for _, d := range c.Missing() {
+				for _, f := range finding.FromError(finding.Dependency, c.Dir, "", c.MissingProblem(d)) {
+					f.Severity, f.Subject = finding.Warning, d.Name
+					r.found(f)
+				}
+			}
+		}
+	}
+	if len(parents) == 0 {
+		return
+	}
+	// Only the parent's values tell whether a subchart's dependency is turned on.
+	now := check.NewSnapshot(ctx, new(render.Renderer), r.Files, (&scope{charts: parents}).of(r.Config))
+	pass := &check.Pass{Snapshot: now, Context: ctx, Project: r.Project}
+	checks := slices.DeleteFunc(check.OfVerify(), func(c check.Check) bool { return c.Name != "subchart" })
+	for _, f := range pass.Run(checks) {
+		f.Severity = finding.Warning
+		r.found(f)
+	}
 }

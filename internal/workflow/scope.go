@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/project/config"
+	"github.com/chartkit/chartkit/internal/render/overlay"
 	"github.com/chartkit/chartkit/internal/text/suggest"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
@@ -71,7 +73,7 @@ func renderedPaths(cfg *config.Config) (paths []string) {
 	return paths
 }
 
-// limitTo makes the command answer for the listed charts in or below the folders that the user named, if any.
+// limitTo makes the command answer for the listed charts at, below or around the paths that the user named, if any.
 func (r *run) limitTo(folders []string) error {
 	var chosen []string
 	listed := renderedPaths(r.Config)
@@ -80,6 +82,9 @@ func (r *run) limitTo(folders []string) error {
 		below := []string{dir}
 		if !slices.Contains(listed, dir) {
 			below = slices.DeleteFunc(slices.Clone(listed), func(name string) bool { return !config.Within(name, dir) })
+		}
+		if len(below) == 0 && r.Files.Exists(dir) { // a subchart or a file stands for the charts around it
+			below = slices.DeleteFunc(slices.Clone(listed), func(name string) bool { return !config.Within(dir, name) })
 		}
 		if len(below) == 0 {
 			return fmt.Errorf("%s lists no chart at %q; %s", config.FileName, dir, suggest.Hint(dir, listed))
@@ -92,31 +97,52 @@ func (r *run) limitTo(folders []string) error {
 	return nil
 }
 
-// limitToBump makes the command answer for what the planned changes of a bump reach.
-func (r *run) limitToBump(p *plan, before *config.Config, moves []*move) {
-	var changed, moved, reached []string
-	for _, m := range moves {
-		changed, moved = append(changed, m.entry.Path), append(moved, m.Name)
+// limitToChanges makes the command answer for what its planned changes reach, and for the trees and pins that it moves.
+func (r *run) limitToChanges(before *config.Config, vendor, pins []string) {
+	changed := r.changes()
+	for _, name := range vendor {
+		changed = append(changed, r.Config.Entry(name).Path)
 	}
-	changed = append(changed, r.changes()...)
-	for i := range r.Config.Charts {
-		c := &r.Config.Charts[i]
-		if !reflect.DeepEqual(c, &before.Charts[i]) || r.reaches(changed, c) {
+	// A kustomization may set the tag of an image that a pin moves.
+	movesImage := slices.ContainsFunc(pins, func(pin string) bool {
+		return slices.ContainsFunc(r.Config.Pins[pin], func(p config.Place) bool { return p.Image != "" })
+	})
+	var reached []string
+	for _, c := range r.Config.Charts {
+		isSame := func(old config.Chart) bool { return old.Path == c.Path && reflect.DeepEqual(old, c) }
+		overlays := r.overlayInputs(&c)
+		if !slices.ContainsFunc(before.Charts, isSame) || movesImage && len(overlays) > 0 ||
+			anyOverlaps(changed, slices.Concat(namedInputs(&c), overlays)) || anyOverlaps(changed, r.borrowedPaths(c.Path)) {
 			reached = append(reached, c.Path)
+			for _, p := range c.Profiles {
+				if p.Output != "" {
+					changed = append(changed, p.Output) // manifests may include it
+				}
+			}
 		}
 	}
 	for _, m := range r.Config.Manifests {
-		reached = append(reached, m.Path) // a kustomization may read any file of the project
+		isSame := func(old config.Manifests) bool { return reflect.DeepEqual(old, m) }
+		inputs := append(r.borrowedPaths(m.Path), m.Path, cmp.Or(m.Output, m.Path))
+		if dir, ok := overlay.Find(r.Files, m.Path); ok {
+			inputs = append(inputs, overlay.Inputs(r.Files, dir)...)
+		}
+		if !slices.ContainsFunc(before.Manifests, isSame) || movesImage || anyOverlaps(changed, inputs) {
+			reached = append(reached, m.Path)
+		}
 	}
-	r.scope = around(r.Config, reached, moved)
-	r.scope.pins = slices.AppendSeq(r.scope.pins, maps.Keys(p.Pins))
+	r.scope = around(r.Config, reached, vendor)
+	r.scope.pins = append(r.scope.pins, pins...)
 }
 
-// reaches reports whether a change to one of the paths can change what a chart renders or generates.
-func (r *run) reaches(changed []string, c *config.Chart) bool {
-	// A kustomization may read any file of the project.
-	hasOverlay := slices.ContainsFunc(c.Profiles, func(p config.Profile) bool { return p.Kustomize != "" })
-	return hasOverlay || anyOverlaps(changed, namedInputs(c)) || anyOverlaps(changed, r.borrowedPaths(c.Path))
+// overlayInputs returns the files and folders that the kustomizations of a chart's profiles read.
+func (r *run) overlayInputs(c *config.Chart) (paths []string) {
+	for _, p := range c.Profiles {
+		if p.Kustomize != "" {
+			paths = append(paths, overlay.Inputs(r.Files, p.Kustomize)...)
+		}
+	}
+	return paths
 }
 
 // namedInputs returns the files and folders that a chart's entry in the config names.

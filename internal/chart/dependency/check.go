@@ -1,6 +1,7 @@
 package dependency
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -40,7 +41,7 @@ func Check(fsys fs.FS, cfg *config.Config, listed *config.Chart) []finding.Findi
 		}
 	}
 	for _, d := range parent.Missing() {
-		c.checkMissing(d)
+		c.addError(d.Name, MissingProblem(cfg, parent, d))
 	}
 	// The lock of a vendored chart is upstream's.
 	if cfg.Owner(parent.Path(parent.LockFile())) != nil {
@@ -165,7 +166,7 @@ func (c *checker) checkUnmanaged(sub *chart.Chart, siblings []*chart.Chart) {
 			"make the versions agree")
 	case sub.Live:
 		c.checkArchiveOf(sub)
-	case !sub.Packed():
+	default:
 		c.checkCopy(sub, declared[0])
 	}
 }
@@ -183,14 +184,22 @@ func (c *checker) checkArchiveOf(live *chart.Chart) {
 	}
 }
 
-// checkCopy warns where an unpacked subchart has fallen behind the folder that its file:// dependency names.
+// checkCopy warns where a subchart has fallen behind the folder that its file:// dependency names.
 func (c *checker) checkCopy(sub *chart.Chart, d chart.Dependency) {
-	if dir, ok := c.parent.LocalDir(d); ok && dir != sub.Dir {
-		if original, err := chart.Load(c.files, dir); err == nil && differ(sub, original) {
-			c.warn(sub, fmt.Sprintf("Helm renders this copy, which differs from %s, the folder that is depended on", dir),
-				"delete the copy, once any edits that you need are in "+dir)
-		}
+	dir, ok := c.parent.LocalDir(d)
+	if !ok || dir == sub.Dir {
+		return
 	}
+	original, err := chart.Load(c.files, dir)
+	if err != nil || !differ(sub, original) {
+		return
+	}
+	fix := "delete the copy, once any edits that you need are in " + dir
+	if sub.Packed() { // the folder would be live if the dependency took its version
+		fix = fmt.Sprintf("depend on version %s, and run `helm dependency update %s`",
+			original.Version, finding.ShellWord(c.parent.Dir))
+	}
+	c.warn(sub, fmt.Sprintf("Helm renders this copy, which differs from %s, the folder that is depended on", dir), fix)
 }
 
 // differ compares a copy with its original. `helm package` rewrites Chart.yaml and the lock, unpacks subcharts,
@@ -209,13 +218,13 @@ func (c *checker) warn(sub *chart.Chart, message, fix string) {
 	})
 }
 
-func (c *checker) checkMissing(d chart.Dependency) {
-	folder := c.parent.Path(path.Join(chart.SubchartsDir, d.Name))
-	entry := c.config.Owner(folder)
-	if _, hidden := c.parent.HiddenBy(d); hidden == "" && entry != nil && entry.Path == folder {
-		c.add(c.parent.Path(c.parent.DependenciesFile), d.Line, d.Name,
-			fmt.Sprintf("the dependency %s is not in the charts folder", d.Name), runRevendor)
-		return
+// MissingProblem is [chart.Chart.MissingProblem] for a project in which the dependency may be vendored already.
+func MissingProblem(cfg *config.Config, parent *chart.Chart, d chart.Dependency) error {
+	err, folder := parent.MissingProblem(d), parent.Path(path.Join(chart.SubchartsDir, d.Name))
+	_, hidden := parent.HiddenBy(d)
+	problem, _ := errors.AsType[*finding.Problem](err)
+	if entry := cfg.Owner(folder); hidden == "" && entry != nil && entry.Path == folder {
+		problem.Fix = runRevendor
 	}
-	c.addError(d.Name, c.parent.MissingProblem(d))
+	return problem
 }

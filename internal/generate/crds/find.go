@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
@@ -40,7 +41,8 @@ func FindGenerated(
 	return best, found
 }
 
-// generates reports whether a file in the folder is the generated form of one of the CRDs.
+// generates reports whether a file in the folder is the generated form of one of the CRDs:
+// it has controller-gen's mark, or lies where kubebuilder keeps them.
 func generates(fsys fs.FS, folder string, crds []*manifest.Object) bool {
 	entries, _ := fs.ReadDir(fsys, folder) // what cannot be read is not proposed
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
@@ -49,7 +51,8 @@ func generates(fsys fs.FS, folder string, crds []*manifest.Object) bool {
 			return false
 		}
 		data, _ := fs.ReadFile(fsys, name)
-		return bytes.Contains(data, []byte(generatorMark)) && slices.ContainsFunc(crds, func(o *manifest.Object) bool {
+		isGenerated := bytes.Contains(data, []byte(generatorMark)) || strings.Contains("/"+name, "/config/crd/")
+		return isGenerated && slices.ContainsFunc(crds, func(o *manifest.Object) bool {
 			return o.File != name && bytes.Contains(data, []byte("name: "+o.Name))
 		})
 	})

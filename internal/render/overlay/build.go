@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/text/safepath"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
 
@@ -28,6 +29,19 @@ func Find(fsys fs.FS, name string) (dir string, ok bool) {
 		}
 	}
 	return "", false
+}
+
+// Inputs returns dir, and the files and folders that its kustomization reads, also through others and through links.
+// For a broken kustomization it returns those up to the fault, which building it reports.
+func Inputs(fsys fs.FS, dir string) []string {
+	p := newProject(fsys)
+	p.takesChart = true
+	_, _ = p.validate(dir)
+	paths := []string{dir}
+	for _, name := range p.named {
+		paths = append(paths, name, safepath.Resolve(fsys, name))
+	}
+	return slices.Compact(paths)
 }
 
 // Build returns the objects that `kustomize build` gives for dir, in its order, each with the file that declares it.

@@ -24,6 +24,8 @@ type project struct {
 	prepared map[string][]byte
 	// opened holds the project's files that kustomize has read.
 	opened map[string][]byte
+	// named holds the files and folders that the validated kustomizations name.
+	named []string
 	// takesChart is set for the overlay of a chart, whose rendered objects are read from the path chartFile.
 	takesChart bool
 	chartFile  string

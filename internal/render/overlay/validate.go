@@ -103,7 +103,7 @@ func (p *project) validate(dir string) (*kustomization, error) {
 			}
 		}
 	}
-	if err := k.validateFiles(k.files()...); err != nil {
+	if err := p.validateFiles(k, k.files()...); err != nil {
 		return nil, err
 	}
 	for _, ref := range slices.Concat(k.Resources, k.Components) {
@@ -153,15 +153,17 @@ func isInline(entry string) bool {
 	return strings.HasPrefix(entry, "{") || more && (strings.HasPrefix(first, "#") || !strings.Contains(first, "://"))
 }
 
-func (k *kustomization) validateFiles(refs ...string) error {
+func (p *project) validateFiles(k *kustomization, refs ...string) error {
 	for _, ref := range refs {
-		switch _, inside := safepath.Join(path.Dir(k.file), ref); {
+		switch name, inside := safepath.Join(path.Dir(k.file), ref); {
 		case remote.MatchString(strings.TrimSpace(ref)):
 			return k.refuse(ref, fmt.Sprintf("%q is remote, and checks read only the project", ref),
 				"vendor it, and name the local copy")
 		case !inside:
 			return k.refuse(ref, fmt.Sprintf("%q is outside the project", ref),
 				"move it into the project, and name it by a relative path")
+		case ref != "":
+			p.named = append(p.named, name)
 		}
 	}
 	return nil
@@ -191,7 +193,7 @@ func (p *project) validateResource(k *kustomization, ref string) error {
 func (p *project) validatePlugin(k *kustomization, entry string) (string, error) {
 	text := entry
 	if !isInline(entry) {
-		if err := k.validateFiles(entry); err != nil {
+		if err := p.validateFiles(k, entry); err != nil {
 			return "", err
 		}
 		data, err := fs.ReadFile(p.fsys, path.Join(path.Dir(k.file), entry))
@@ -215,7 +217,7 @@ func (p *project) validatePlugin(k *kustomization, entry string) (string, error)
 			return "", k.refuse(entry, fmt.Sprintf("the plugin %s would start a program", kind),
 				"use patches, or a built-in transformer")
 		}
-		if err := k.validateFiles(pluginFiles("", doc.Data)...); err != nil {
+		if err := p.validateFiles(k, pluginFiles("", doc.Data)...); err != nil {
 			return "", err
 		}
 		inline.WriteString("---\n" + manifest.JSON(doc.Data) + "\n")
