@@ -41,24 +41,11 @@ func (s *subject) releaseSize() []finding.Finding {
 	found := s.underEachHelm(oversizeFiles)
 	var worst *render.Result
 	most, quick := nearLimit, newCompressor(gzip.BestSpeed)
-	bulk := func(r *render.Result) (n int) {
-		for _, o := range r.Objects {
-			n += len(o.Text)
-		}
-		return n
-	}
-	// The bulkiest goes first: if it is over the limit, the others need not be measured.
-	bulkiest := func(a, b *render.Result) int { return cmp.Compare(bulk(b), bulk(a)) }
-	for _, r := range slices.SortedStableFunc(slices.Values(s.results), bulkiest) {
-		if most > secretLimit || r.Err != nil || r.Source.Library || surelyFits(r, quick) {
+	for _, r := range s.results {
+		if r.Err != nil || r.Source.Library || surelyFits(r, quick) {
 			continue
 		}
-		// Helm's own level is many times slower, and only gives a smaller size.
-		encoded := encodeRelease(r)
-		if secretSize(encoded, gzip.BestSpeed) <= most {
-			continue
-		}
-		if size := secretSize(encoded, gzip.BestCompression); size > most {
+		if size := secretSize(r); size > most {
 			worst, most = r, size
 		}
 	}
@@ -117,8 +104,8 @@ func surelyFits(r *render.Result, quick *compressor) bool {
 }
 
 // secretSize compresses a release as Helm's Secret driver does.
-func secretSize(encoded string, level int) int {
-	return base64.StdEncoding.EncodedLen(newCompressor(level).size(encoded))
+func secretSize(r *render.Result) int {
+	return base64.StdEncoding.EncodedLen(newCompressor(gzip.BestCompression).size(encodeRelease(r)))
 }
 
 // encodeRelease returns the JSON that Helm would store.

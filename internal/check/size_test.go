@@ -62,7 +62,7 @@ func TestQuickBoundNeverHidesALargeRelease(t *testing.T) {
 			fsys, cfg := rendertest.Project(t, "-- "+file+" --\na: "+noise(size))
 			r := render.All(t.Context(), fsys, cfg)[0]
 			if surelyFits(r, newCompressor(gzip.BestSpeed)) {
-				if passed++; secretSize(encodeRelease(r), gzip.BestCompression) > nearLimit {
+				if passed++; secretSize(r) > nearLimit {
 					t.Errorf("%d bytes in %s passed", size, file)
 				}
 			}
