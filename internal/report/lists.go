@@ -129,7 +129,9 @@ func groupAlike(objects []ObjectChange) [][]ObjectChange {
 }
 
 func (o ObjectChange) heading() string {
-	if o.RenamedFrom != "" {
+	if o.RenamedFrom != "" && o.RenamedFrom == o.Name { // its differences name the new namespace
+		return fmt.Sprintf("moved   %s %s%s", o.Kind, o.Name, inProfiles(o.Profiles))
+	} else if o.RenamedFrom != "" {
 		return fmt.Sprintf("renamed %s %s → %s%s", o.Kind, o.RenamedFrom, o.Name, inProfiles(o.Profiles))
 	}
 	return fmt.Sprintf("%-7s %s %s%s", o.Change, o.Kind, o.Name, inProfiles(o.Profiles))

@@ -41,13 +41,21 @@ func Compare(ctx context.Context, env project.Env, opts CompareOptions) (*report
 		if err != nil {
 			return err
 		}
-		var compared []string
+		var compared, formerFolders []string
 		for _, c := range r.scope.of(r.Config).Charts {
-			switch was := old.chart(c.Path); {
+			was := old.chart(c.Path)
+			if was == nil {
+				was = old.movedTo(r.Files, c.Path)
+			}
+			switch {
 			case was == nil:
 				r.report.Say("%s is new since %s, so there is no upgrade to check", c.Path, opts.Since)
 			case len(opts.Charts) > 0 || !reflect.DeepEqual(*was, c) || chartDiffers(old.files, r.Files, &c):
-				compared = append(compared, c.Path)
+				compared, formerFolders = append(compared, c.Path), append(formerFolders, was.Path)
+				for _, name := range matchProfiles(was, &c) {
+					r.report.Say("the profile %s of %s is new since %s, so its upgrade is not checked",
+						name, c.Path, opts.Since)
+				}
 			}
 		}
 		for _, m := range r.scope.of(r.Config).Manifests {
@@ -58,10 +66,11 @@ func Compare(ctx context.Context, env project.Env, opts CompareOptions) (*report
 			}
 		}
 		r.scope = around(r.Config, compared, nil)
+		oldScope := around(old.config, append(formerFolders, compared...), nil)
 		renderer := new(render.Renderer)
 		pass := &check.Pass{
 			Snapshot: check.NewSnapshot(ctx, renderer, r.Files, withHelm(r.scope.of(r.Config), opts.Helm)),
-			Before:   check.NewSnapshot(ctx, renderer, old.files, withHelm(r.scope.of(old.config), opts.Helm)),
+			Before:   check.NewSnapshot(ctx, renderer, old.files, withHelm(oldScope.of(old.config), opts.Helm)),
 			Context:  ctx,
 		}
 		go pass.Before.Renders()
@@ -76,6 +85,30 @@ func Compare(ctx context.Context, env project.Env, opts CompareOptions) (*report
 		}
 		return errors.Join(old.files.Err(), ctx.Err())
 	})
+}
+
+// matchProfiles gives each profile of was that has only been renamed its new name, by which renders are paired.
+// It returns the names of the profiles that are new.
+func matchProfiles(was, now *config.Chart) (added []string) {
+	has := func(c *config.Chart, name string) bool {
+		isNamed := func(p config.Profile) bool { return p.Name == name }
+		return name == config.DefaultProfile || slices.ContainsFunc(c.Profiles, isNamed)
+	}
+	for _, p := range now.Profiles {
+		if has(was, p.Name) {
+			continue
+		}
+		i := slices.IndexFunc(was.Profiles, func(old config.Profile) bool {
+			return !has(now, old.Name) && slices.Equal(old.Values, p.Values) && reflect.DeepEqual(old.Set, p.Set) &&
+				old.Release == p.Release && old.Namespace == p.Namespace && old.Kustomize == p.Kustomize
+		})
+		if i < 0 {
+			added = append(added, p.Name)
+		} else {
+			was.Profiles[i].Name = p.Name
+		}
+	}
+	return added
 }
 
 // withHelm returns cfg with every chart rendered by one major version of Helm. For 0 it changes nothing.

@@ -112,6 +112,12 @@ func loadChart(env project.Env, typed string) (*chart.Chart, error) {
 		loaded, err := chart.Load(disk, name)
 		return loaded, renamed(err, name, typed)
 	}
+	if ext := path.Ext(name); ext == ".yaml" || ext == ".yml" {
+		return nil, &finding.Problem{
+			File: typed, Cause: "this is no chart",
+			Fix: "name a chart's folder or archive; for plain YAML, list it below `manifests:` and use --since",
+		}
+	}
 	data, err := fs.ReadFile(disk, name)
 	if err != nil {
 		return nil, err

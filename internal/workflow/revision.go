@@ -66,6 +66,23 @@ func (old *revision) chart(dir string) *config.Chart {
 	return nil
 }
 
+// movedTo returns the settings of the chart that had the name of the one in dir, in a folder that holds no chart now.
+func (old *revision) movedTo(now fs.FS, dir string) *config.Chart {
+	moved, err := chart.Load(now, dir)
+	if err != nil {
+		return nil
+	}
+	for i, c := range old.config.Charts {
+		if _, err := fs.Stat(now, path.Join(c.Path, chart.MetadataFile)); err == nil {
+			continue
+		}
+		if was, err := chart.Load(old.files, c.Path); err == nil && was.Name == moved.Name {
+			return &old.config.Charts[i]
+		}
+	}
+	return nil
+}
+
 // lacksFilesOf reports whether a profile names a file that was not there.
 func (old *revision) lacksFilesOf(p config.Profile) bool {
 	isMissing := func(name string) bool { return name != "" && !old.has(name) }

@@ -29,9 +29,19 @@ func Check(p *compare.Pair) []finding.Finding {
 			found = append(found, deleted(p, c))
 		case p.Dropped(c) && c.New == nil:
 			found = append(found, leftInCluster(p, c)...)
+		case p.Updated(c) && isUnmounted(p, c):
+			f := p.Finding(c.New, "is still rendered, but no pod mounts its data any more",
+				"keep mounting it"+compare.ByOverride(c.New)+", or move its data after the upgrade", "metadata", "name")
+			f.Severity = finding.Warning
+			found = append(found, f)
 		}
 	}
 	return found
+}
+
+// isUnmounted reports whether the object is a claim that only the old version mounts.
+func isUnmounted(p *compare.Pair, c *compare.Change) bool {
+	return c.ID.Kind == "PersistentVolumeClaim" && !reference.UsedBy(p.New, c.ID) && reference.UsedBy(p.Old, c.ID)
 }
 
 // recreated reports whether Helm deletes o and creates it again in an upgrade.
@@ -59,20 +69,13 @@ func consequence(o *manifest.Object) string {
 func cause(c *compare.Change) string {
 	switch {
 	case c.Successor != nil:
-		return "it is renamed to " + newName(c)
+		return "it is renamed to " + c.NewName()
 	case c.New == nil:
 		return "the new version does not render it"
 	case c.New.Static:
 		return "it moves to crds/, which is not part of the release"
 	}
 	return "it becomes a hook, which is not part of the release"
-}
-
-func newName(c *compare.Change) string {
-	if id := c.Successor.ID; id.Namespace != c.ID.Namespace {
-		return id.Namespace + "/" + id.Name
-	}
-	return c.Successor.ID.Name
 }
 
 // about starts a finding about the old object that points at the template that has taken its place.
@@ -103,7 +106,7 @@ func deleted(p *compare.Pair, c *compare.Change) finding.Finding {
 func leftInCluster(p *compare.Pair, c *compare.Change) []finding.Finding {
 	var f finding.Finding
 	switch {
-	case c.ID.Kind == "PersistentVolumeClaim" && reference.UsedBy(p.Old, c.ID) && !reference.UsedBy(p.New, c.ID):
+	case isUnmounted(p, c):
 		f = about(p, c, "stays in the cluster, but no pod mounts its data any more: "+cause(c),
 			"move its data after the upgrade, or keep mounting it"+compare.ByOverride(c.Old))
 	case p.New.Kubectl() && consequence(c.Old) != "":

@@ -45,6 +45,9 @@ func TestCheck(t *testing.T) {
 		"a kept claim is replaced": {
 			chart: claim("name: «a|b», "+keep) + mounting("«a|b»"), want: "warning …no pod mounts its data any more",
 		},
+		"a claim is no longer mounted": {
+			chart: claim("name: a") + mounting("«a|existing»"), want: "warning …is still rendered, but no pod mounts",
+		},
 		"a kept claim is still mounted": {chart: removed(claim("name: a, "+keep)) + mounting("a")},
 		"a claim becomes an install hook": {
 			chart: claim("name: a«|, annotations: {helm.sh/hook: pre-install}»"), want: "default …it becomes a hook",

@@ -313,6 +313,7 @@ var groups = []group{
 		{`ports: [{name: a, port: 1}, {name: b, port: 1}]`, "port 1/TCP"},
 		{`ports: [{port: 1, targetPort: "80"}]`, "is a number in quotes"},
 		{`ports: [{port: 1, nodePort: 30001}]`, "when type is ClusterIP"},
+		{`type: NodePort, ports: [{port: 1, nodePort: 8080}]`, "is probably invalid: spec.ports[0].nodePort"},
 		{`type: NodePort, clusterIP: None`, "must not be None"},
 		{`type: Headless`, "type: must be one of"},
 		{`type: ExternalName`, "externalName: must be set"},

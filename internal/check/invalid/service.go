@@ -55,6 +55,10 @@ func (at place) servicePorts(ports []corev1.ServicePort, kind corev1.ServiceType
 			at.portNumberOrName("targetPort", port.TargetPort)
 		}
 		at.forbid("nodePort", port.NodePort != 0 && kind == corev1.ServiceTypeClusterIP, "when type is ClusterIP")
+		if kind != corev1.ServiceTypeClusterIP && port.NodePort != 0 && (port.NodePort < 30000 || port.NodePort > 32767) {
+			at.child("nodePort").report(Unsure, "must be from 30000 to 32767, unless the cluster has another range",
+				"choose a port in that range, or leave it out")
+		}
 		if port.AppProtocol != nil {
 			at.check("appProtocol", content.IsLabelKey(*port.AppProtocol))
 		}

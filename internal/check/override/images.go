@@ -30,7 +30,7 @@ func (c *Change) changedImage(s setting, r *renderChange) (message, fix string) 
 		case strings.HasPrefix(old.Ref, text) && image.Misnamed(old, now, text), lostRegistry(old, now, text):
 			return fmt.Sprintf("has another meaning now: the image of %s was %s, and is %s",
 					f.object, old.Repository, now.Repository),
-				"upstream builds the image's name from other keys; split the override among them"
+				"upstream builds the image's name from other keys; spread the override over the keys that it has now"
 		case isTagKey(s.name) && old.Tag != now.Tag && (text == old.Tag || text == now.Tag):
 			return fmt.Sprintf("has another meaning now: the tag of %s was %s, and is %s", now.Repository, old.Tag, now.Tag),
 				"upstream builds the tag in another way; check that this image exists, or rewrite the override"

@@ -87,7 +87,7 @@ func notPruned(p *compare.Pair, c *compare.Change) []finding.Finding {
 	}
 	message := "is removed, and `kubectl apply` leaves it in effect"
 	if c.Successor != nil {
-		message = "is renamed to " + c.Successor.ID.Name + ", and `kubectl apply` leaves the old one in effect too"
+		message = "is renamed to " + c.NewName() + ", and `kubectl apply` leaves the old one in effect too"
 	}
 	fix := "have users run `" + compare.Kubectl("delete", c.ID) + "`, unless their tool prunes"
 	return []finding.Finding{warning(p.Finding(c.Old, message, fix))}

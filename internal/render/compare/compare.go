@@ -45,6 +45,14 @@ type Change struct {
 // Object returns the new object, or the old one if it is removed.
 func (c *Change) Object() *manifest.Object { return cmp.Or(c.New, c.Old) }
 
+// NewName returns the name of the object's successor, with its namespace if that is another.
+func (c *Change) NewName() string {
+	if id := c.Successor.ID; id.Namespace != c.ID.Namespace {
+		return id.Namespace + "/" + id.Name
+	}
+	return c.Successor.ID.Name
+}
+
 // Changed reports whether the object is added, removed, edited, or moved into or out of crds/.
 func (c *Change) Changed() bool {
 	return c.Old == nil || c.New == nil || len(c.Fields) > 0 || c.Old.Static != c.New.Static
@@ -71,7 +79,8 @@ func Objects(before, after []*manifest.Object, namespace string) []*Change {
 }
 
 // Renders compares each render in after with the one in before that has the same chart, profile and Helm.
-// A render that has no partner, or whose partner or itself failed, is left out.
+// A chart whose folder has moved is found by its name. A render that has no partner,
+// or whose partner or itself failed, is left out.
 func Renders(ctx context.Context, before, after []*render.Result) []*Pair {
 	return pairResults(before, after, func(old, now *render.Result) *Pair { return Results(ctx, old, now) })
 }
@@ -91,16 +100,25 @@ func Upgrades(ctx context.Context, before, after []*render.Result) []*Pair {
 }
 
 func pairResults(before, after []*render.Result, compare func(old, now *render.Result) *Pair) []*Pair {
-	type key struct{ chart, profile string }
-	partners := map[key][]*render.Result{}
+	type key struct{ folder, chartName, profile string }
+	partners, folders := map[key][]*render.Result{}, map[string]bool{}
+	for _, now := range after {
+		folders[now.Chart.Path] = true
+	}
 	for _, old := range before {
-		k := key{old.Chart.Path, old.Name()}
+		k := key{folder: old.Chart.Path, profile: old.Name()}
+		if !folders[k.folder] && old.Source != nil {
+			k = key{chartName: old.Source.Name, profile: old.Name()}
+		}
 		partners[k] = append(partners[k], old)
 	}
 	pairs := make([]*Pair, len(after))
 	var running sync.WaitGroup
 	for i, now := range after {
-		candidates := partners[key{now.Chart.Path, now.Name()}]
+		candidates := partners[key{folder: now.Chart.Path, profile: now.Name()}]
+		if candidates == nil && now.Source != nil {
+			candidates = partners[key{chartName: now.Source.Name, profile: now.Name()}]
+		}
 		if len(candidates) == 0 {
 			continue
 		}
