@@ -54,6 +54,8 @@ type authorship struct {
 	oldPatches, newPatches wordSet
 	// patchedKinds are the kinds of the objects that the old series adds or deletes.
 	patchedKinds []string
+	// patchedSettings are the flags, names and mount paths in the lines that the old series adds.
+	patchedSettings []string
 	// upstream returns the words of upstream's new lines.
 	upstream func() wordSet
 }
@@ -62,6 +64,7 @@ func newAuthorship(before, after *sandbox) *authorship {
 	a := &authorship{oldPatches: wordSet{}, newPatches: wordSet{}}
 	removed, added := changedLines(before.withoutPatches, before.withPatches)
 	a.oldPatches.add(added...)
+	a.patchedSettings = settingPattern.FindAllString(strings.Join(added, ""), -1)
 	a.patchedKinds = kindsIn(strings.Join(slices.Concat(removed, added), "\n"))
 	_, added = changedLines(after.withoutPatches, after.withPatches)
 	a.newPatches.add(added...)

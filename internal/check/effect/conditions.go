@@ -84,6 +84,8 @@ func needsOf(e template.Expr, want bool) []need {
 		return combine(args, want, !want)
 	case "eq", "ne":
 		return equalityNeeds(args, want == (e.Name == "eq"))
+	case "gt", "ge", "lt", "le":
+		return orderNeeds(e.Name, args, want)
 	case "hasKey":
 		if keys, ok := valuesKeys(args[0]); ok && want && len(args) == 2 && args[1].Kind == template.String {
 			return []need{{keys: append(slices.Clip(keys), args[1].Name), on: true}}
@@ -110,11 +112,7 @@ func equalityNeeds(args []template.Expr, equal bool) []need {
 	if subject.Kind == template.String || subject.Kind == template.Constant {
 		subject, literal = literal, subject
 	}
-	for subject.Kind == template.Call && len(subject.Args) > 0 &&
-		slices.Contains([]string{"toString", "lower", "upper", "trim", "default"}, subject.Name) {
-		subject = subject.Args[len(subject.Args)-1]
-	}
-	keys, ok := valuesKeys(subject)
+	keys, ok := valuesKeys(unconverted(subject))
 	truth, notBool := strconv.ParseBool(literal.Name)
 	switch {
 	case !ok:
@@ -126,6 +124,32 @@ func equalityNeeds(args []template.Expr, equal bool) []need {
 		return []need{{keys: keys, on: true, equals: literal.Name}}
 	}
 	return nil
+}
+
+// orderNeeds meets a comparison of a key with a whole number, by a value just beside that number.
+func orderNeeds(operator string, args []template.Expr, want bool) []need {
+	keys, ok := valuesKeys(unconverted(args[0]))
+	limit, notNumber := strconv.ParseFloat(args[len(args)-1].Name, 64)
+	if !ok || notNumber != nil {
+		return nil
+	}
+	step := -1
+	if strings.HasPrefix(operator, "g") == want {
+		step = 1
+	}
+	if isStrict := strings.HasSuffix(operator, "t") == want; !isStrict {
+		step = 0
+	}
+	return []need{{keys: keys, on: true, equals: strconv.Itoa(int(limit) + step)}}
+}
+
+// unconverted returns the value that an expression only converts, or gives a default.
+func unconverted(e template.Expr) template.Expr {
+	conversions := []string{"toString", "lower", "upper", "trim", "default", "int", "int64", "float64"}
+	for e.Kind == template.Call && len(e.Args) > 0 && slices.Contains(conversions, e.Name) {
+		e = e.Args[len(e.Args)-1]
+	}
+	return e
 }
 
 // valuesKeys returns the keys that an expression reads below .Values. It also takes .root.Values and

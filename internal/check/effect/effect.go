@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/check/invalid"
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/pkg/tree"
@@ -64,6 +65,7 @@ func Compare(ctx context.Context, before, after Tree, notes []finding.Finding) F
 	if len(after.Series) > 0 {
 		found.Ineffective = append(found.Ineffective, b.unreadDefaults(found.Ineffective)...)
 		found.Ineffective = append(found.Ineffective, b.ignoredFiles(found.Ineffective)...)
+		found.Gaps = append(found.Gaps, b.templateGaps(found.Gaps)...)
 	}
 	if len(rendered) == 0 && len(all) > 0 && len(losses) == 0 {
 		cause := finding.FromError("", "", "", all[0].err())[0]
@@ -86,6 +88,7 @@ type bump struct {
 	// newRoutes lead to the objects and images that upstream has added.
 	newRoutes []route
 	fields    fieldCache
+	validator invalid.Validator
 }
 
 func newBump(ctx context.Context, before, after Tree, notes []finding.Finding) *bump {
@@ -95,7 +98,7 @@ func newBump(ctx context.Context, before, after Tree, notes []finding.Finding) *
 		func() { b.before = newSandbox(before, scans) },
 		func() { b.after = newSandbox(after, scans) })
 	b.authors = newAuthorship(b.before, b.after)
-	b.newRoutes = b.after.routesAddedSince(b.before)
+	b.newRoutes = b.after.routesAddedSince(b.before, b.authors.patchedSettings)
 	b.skipUnreachedTemplates()
 	return b
 }

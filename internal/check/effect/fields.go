@@ -139,6 +139,16 @@ func (f *field) lastStep() string { return f.path[len(f.path)-1] }
 
 func (f *field) isFlag() bool { return strings.HasPrefix(f.lastStep(), "[flag=") }
 
+// setting returns the name of a flag, a variable, a key of a ConfigMap or a field of a security context, in a
+// spelling that they share. It is empty for any other field.
+func (f *field) setting() string {
+	isVariable := f.lastStep() == "value" && slices.Contains(f.path, "env")
+	if f.isFlag() || isVariable || f.path[0] == "data" || slices.Contains(f.path, "securityContext") {
+		return strings.Join(nameWords(f), "")
+	}
+	return ""
+}
+
 // pathEnd is the end of the path, by which a field is recognised when it has moved.
 func (f *field) pathEnd() string {
 	_, _, isItem := fieldpath.Filter(f.lastStep())

@@ -3,12 +3,16 @@ package effect
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
+	"github.com/chartkit/chartkit/pkg/patch"
+	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 // part is a pod, a container, or an object without its pod.
@@ -36,7 +40,7 @@ var policyFields = []string{
 // gaps finds the new parts and images that lack what the patches give to all the old ones.
 func (b *bump) gaps(all []*comparison) (found []loss) {
 	for _, c := range all {
-		found = slices.Concat(found, b.partGaps(c), b.imageGaps(c))
+		found = slices.Concat(found, b.partGaps(c), b.imageGaps(c), b.kindGaps(c))
 	}
 	return found
 }
@@ -76,7 +80,7 @@ func (b *bump) newParts(c *comparison) (parts []part) {
 	for _, o := range c.oldPatched.Objects {
 		oldFiles[o.File] = true
 	}
-	for _, one := range slices.Concat(c.objects.known, c.objects.added) {
+	for _, one := range c.objects.all() {
 		if one.newPristine == nil || !b.isOfTree(one.newPatched) {
 			continue
 		}
@@ -197,16 +201,84 @@ func (b *bump) partGap(c *comparison, now part, olds []part) (found []loss) {
 
 // missingEdit returns "sets" or "removes" if the patches make an edit in all the peers and the new part needs it too.
 func missingEdit(e edit, now part, peers []part) (verb string) {
-	added, removed := e.added, e.removed
+	added, removed, isAddedToAll := e.added, e.removed, !e.isSet && len(peers) > 1
 	for _, peer := range peers {
 		pristine, patched := peer.pristine.values(e.key), peer.patched.values(e.key)
 		added, removed = intersect(added, minus(patched, pristine)), intersect(removed, minus(pristine, patched))
+		isAddedToAll = isAddedToAll && len(pristine) == 0 && len(patched) > 0
 	}
 	switch has := now.patched.values(e.key); {
-	case len(minus(added, has)) > 0:
+	case len(minus(added, has)) > 0, isAddedToAll && len(has) == 0:
 		return "sets"
 	case len(e.added) == 0 && len(intersect(removed, has)) > 0:
 		return "removes"
 	}
 	return ""
+}
+
+// kindGaps finds a new object of a kind of which the patches remove all others.
+func (b *bump) kindGaps(c *comparison) (found []loss) {
+	for _, now := range c.objects.added {
+		at := now.newPatched
+		peers := slices.DeleteFunc(slices.Clone(c.objects.known), func(old object) bool {
+			return old.oldPristine == nil || old.oldPristine.Kind != at.Kind || !b.isOfTree(old.oldPristine)
+		})
+		isKept := func(old object) bool { return old.oldPatched != nil }
+		isBack := func(old object) bool { return b.hasContentOf(at, old.oldPristine) }
+		if len(peers) > 1 && now.newPristine != nil && b.isOfTree(at) && slices.Contains(b.authors.patchedKinds, at.Kind) &&
+			!slices.ContainsFunc(peers, isKept) && !slices.ContainsFunc(peers, isBack) {
+			message := fmt.Sprintf("removes every other %s, but not the new %s", at.Kind, at)
+			found = append(found, objectLoss(c, peers[0], at, message, "remove it too if it is not needed")...)
+		}
+	}
+	return found
+}
+
+// templateGaps finds a new template that lacks a line which the patches add to every other template of objects,
+// such as a label or a condition around the whole file. It skips a file that already has a warning.
+func (b *bump) templateGaps(known []finding.Finding) (found []finding.Finding) {
+	const fewest = 3
+	hasObjects := func(name string, files tree.Tree) bool {
+		return strings.HasPrefix(name, "templates/") && !strings.Contains(name, "test") &&
+			len(kindsIn(string(files[name].Data))) > 0
+	}
+	var common []string
+	patched := 0
+	for _, name := range b.before.Patched.Paths() {
+		if !hasObjects(name, b.before.Pristine) {
+			continue
+		}
+		added := minus(trimmedLines(b.before.Patched[name]), trimmedLines(b.before.Pristine[name]))
+		if patched++; patched > 1 {
+			added = intersect(common, added)
+		}
+		if common = added; len(common) == 0 {
+			return nil
+		}
+	}
+	for _, name := range minus(b.after.Patched.Paths(), b.before.Patched.Paths()) {
+		file := path.Join(b.after.Dir, name)
+		isWarned := func(f finding.Finding) bool { return f.File == file && f.Severity != finding.Info }
+		if patched < fewest || !hasObjects(name, b.after.Pristine) || slices.ContainsFunc(slices.Concat(known, b.notes), isWarned) ||
+			!bytes.Equal(b.after.Pristine[name].Data, b.after.Patched[name].Data) {
+			continue
+		}
+		if missing := minus(common, trimmedLines(b.after.Patched[name])); len(missing) > 0 {
+			addsIt := func(p *patch.Patch) bool { return bytes.Contains(p.Bytes(), []byte(missing[0])) }
+			found = append(found, b.finding(b.before.Series[max(slices.IndexFunc(b.before.Series, addsIt), 0)], file, 0,
+				fmt.Sprintf("adds %s to every other template, but not to the new %s", manifest.Show(missing[0]), name),
+				"make the same edit there if it is needed"))
+		}
+	}
+	return found
+}
+
+// trimmedLines returns the lines of a file without their indentation, but for blank ones and comments.
+func trimmedLines(file tree.File) (lines []string) {
+	for line := range strings.Lines(string(file.Data)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }

@@ -14,7 +14,7 @@ import (
 
 // imageNames returns the last segment of the repository of each container's image, which a mirror keeps.
 func imageNames(o *manifest.Object) (names []string) {
-	for _, f := range manifest.Workloads([]*manifest.Object{o}, nil, "")[o].Images {
+	for _, f := range workloadOf(o).Images {
 		names = append(names, path.Base(render.ParseImage(manifest.Text(f.Value)).Repository))
 	}
 	slices.Sort(names)
@@ -51,7 +51,7 @@ func (b *bump) imagesIn(one object, o *manifest.Object) (uses []imageUse) {
 // imageGaps finds a new image that is not in the registry or namespace to which the patches move the others.
 func (b *bump) imageGaps(c *comparison) (found []loss) {
 	var olds, moved, news []imageUse
-	for _, one := range slices.Concat(c.objects.known, c.objects.added) {
+	for _, one := range c.objects.all() {
 		upstreams := b.imagesIn(one, one.oldPristine)
 		for _, use := range b.imagesIn(one, one.oldPatched) {
 			wasElsewhere := func(u imageUse) bool { return u.isAt(use) && u.repository != use.repository }

@@ -3,6 +3,7 @@ package effect
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ type editedObject struct {
 // lostFields returns the edits of one object that the bump has undone or changed.
 func (b *bump) lostFields(c *comparison, one object, all []*comparison) (found []loss) {
 	changed := compare.Fields(one.oldPatched, one.newPatched)
-	if len(changed) == 0 && len(c.objects.added) == 0 {
+	if len(changed) == 0 && len(c.objects.added) == 0 && !isReadByPods(one.oldPatched) {
 		return nil
 	}
 	o := &editedObject{bump: b, object: one, in: c, all: all}
@@ -37,9 +38,13 @@ func (b *bump) lostFields(c *comparison, one object, all []*comparison) (found [
 	o.newPristine = b.fields.of(one.newPristine).withContainerNamesOf(o.oldPatched)
 	o.newPatched = b.fields.of(one.newPatched).withContainerNamesOf(o.oldPatched)
 	for _, e := range edits(o.oldPristine, o.oldPatched) {
-		l := cmp.Or(o.overriddenByContainer(e), o.backInNewObject(e))
+		l := cmp.Or(o.overriddenFlag(e), o.overriddenByContainer(e), o.overriddenByObject(e), o.runsAsRoot(e),
+			o.undeclaredPort(e))
 		if l == nil && e.isAmong(changed) {
-			l = cmp.Or(o.overriddenFlag(e), o.changedImage(e), o.missingValue(e), o.returnedValue(e))
+			l = cmp.Or(o.changedImage(e), o.missingValue(e), o.returnedValue(e))
+		}
+		if l == nil {
+			l = o.backElsewhere(e)
 		}
 		if l != nil && !o.isRandom(e) {
 			found = append(found, *l)
@@ -94,33 +99,6 @@ func (o *editedObject) stillHas(e edit) bool {
 	return len(e.added) == 1 && !e.isSet && slices.Contains(o.newPatched.values(e.key), e.added[0])
 }
 
-// overriddenFlag finds a flag that now comes again further down, where most programs take the last.
-func (o *editedObject) overriddenFlag(e edit) *loss {
-	now := o.newPatched.values(e.key)
-	if !e.isFlag() || !o.stillHas(e) || len(o.oldPatched.values(e.key)) > 1 || now[len(now)-1] == e.added[0] {
-		return nil
-	}
-	return o.loss(e,
-		fmt.Sprintf("%s, and upstream now sets it again further down, to %s", o.didSet(e, e.added[0]), o.show(e, now...)),
-		"change upstream's line, and remove the patch's own")
-}
-
-// overriddenByContainer finds a field of the pod's security context that a container now sets for itself.
-func (o *editedObject) overriddenByContainer(e edit) *loss {
-	at := slices.Index(e.path, "securityContext")
-	if at < 0 || containerStep(e.path) >= 0 || !o.stillHas(e) {
-		return nil
-	}
-	for _, container := range o.newPatched.containers() {
-		key := keyOf(container.With(e.path[at:]...))
-		if own := o.newPatched.values(key); len(own) == 1 && own[0] != e.added[0] && o.oldPatched[key] == nil {
-			return o.loss(e, fmt.Sprintf("%s, and the container %s now overrides that with %s",
-				o.didSet(e, e.added[0]), containerName(container), o.show(e, own...)), "set it in the container too")
-		}
-	}
-	return nil
-}
-
 // changedImage finds an image that the patches still edit, and that is no longer the one they meant.
 func (o *editedObject) changedImage(e edit) *loss {
 	var images []render.Image
@@ -171,7 +149,7 @@ func (o *editedObject) missingValue(e edit) *loss {
 				return o.loss(e, fmt.Sprintf("%s, and now gives %s", o.didSet(e, value), o.show(e, patched...)),
 					"check the values and named templates that its line reads")
 			}
-		case !o.hasMoved(e, value) && !o.namesPort(e, value) && !o.isNoLongerNeeded(e, value):
+		case !o.hasMoved(e, value) && !o.hasAnotherForm(e, value) && !o.namesPort(e, value) && !o.isNoLongerNeeded(e, value):
 			message := o.didSet(e, value) + ", and that is gone"
 			if len(fresh) > 0 && !e.isSet {
 				message = fmt.Sprintf("%s, and it is now %s", o.didSet(e, value), o.show(e, fresh...))
@@ -194,7 +172,8 @@ func containsButForVersions(values []string, want string) bool {
 
 // isBroken reports whether a text has gained what a template prints for a value that is missing or of the wrong type.
 func isBroken(old, now string) bool {
-	return slices.ContainsFunc([]string{"<no value>", "<nil>", "%!", "map["}, func(mark string) bool {
+	hasSecondScheme := strings.Contains(old, "://") && strings.HasSuffix(now, "://"+old)
+	return hasSecondScheme || slices.ContainsFunc([]string{"<no value>", "<nil>", "%!", "map["}, func(mark string) bool {
 		return strings.Contains(now, mark) && !strings.Contains(old, mark)
 	})
 }
@@ -246,6 +225,27 @@ func (o *editedObject) hasMoved(e edit, value string) bool {
 			return slices.ContainsFunc(edits(o.fields.of(other.newPristine), o.fields.of(other.newPatched)),
 				func(to edit) bool { return isTarget(to, nil) })
 		})
+}
+
+// hasAnotherForm reports whether a field is gone, and the patches now make the same replacement in another
+// place, as when a flag moves into a configuration file.
+func (o *editedObject) hasAnotherForm(e edit, value string) bool {
+	if len(e.removed) != 1 || o.newPatched[e.key] != nil {
+		return false
+	}
+	return slices.ContainsFunc(o.in.objects.all(), func(other object) bool {
+		if other.newPristine == nil || other.newPatched == nil || other.newPristine.Text == other.newPatched.Text {
+			return false
+		}
+		for _, to := range edits(o.fields.of(other.newPristine), o.fields.of(other.newPatched)) {
+			for _, line := range minus(to.added, o.fields.of(other.oldPatched).values(to.key)) {
+				if slices.Contains(to.removed, strings.Replace(line, value, e.removed[0], 1)) {
+					return true
+				}
+			}
+		}
+		return false
+	})
 }
 
 // namesPort reports whether a field that had the number of a port now has the name of that port.
@@ -320,24 +320,35 @@ func (o *editedObject) verbsOfWildcards(e edit) []string {
 	return minus(denied(o.object.oldPatched), denied(o.object.newPatched))
 }
 
-// backInNewObject finds a value that the patches removed, and that upstream has moved to a new object.
+// backElsewhere finds a value that the patches removed, and that upstream has moved to another field or object.
 // Of a container that they removed, only the image counts, since any new workload has its other fields.
-func (o *editedObject) backInNewObject(e edit) *loss {
+func (o *editedObject) backElsewhere(e edit) *loss {
 	moved, container := minus(e.removed, o.newPristine.values(e.key)), containerOf(e.path)
 	if len(e.added) > 0 || len(moved) == 0 ||
 		len(container) > 0 && !o.oldPatched.hasContainer(container) && e.lastStep() != "image" {
 		return nil
 	}
-	for _, other := range o.in.objects.added {
-		now := other.newPatched
-		if now.Kind != o.object.oldPatched.Kind && (len(imageNames(now)) == 0 || len(o.oldPatched.containers()) == 0) {
+	for _, other := range o.in.objects.all() {
+		now, old := other.newPatched, o.object.oldPatched
+		if now == nil || other.oldPatched != nil && other.oldPatched.Text == now.Text {
 			continue
 		}
-		for _, f := range o.fields.of(now) {
-			isThere := func(value string) bool { return sameImage(e, value, f.values) || slices.Contains(f.values, value) }
-			if f.pathEnd() == e.pathEnd() && slices.ContainsFunc(moved, isThere) {
-				l := o.loss(e, fmt.Sprintf("%s, and it is back in %s", o.didRemove(e, moved), now), fixReturned)
-				l.file, l.line = now.File, now.Line("kind")
+		isPeer := rbac.IsRole(now) && rbac.IsRole(old) ||
+			other.old() == nil && (now.Kind == old.Kind || hasContainers(now) && hasContainers(old))
+		had := o.fields.of(other.oldPatched)
+		has := o.fields.of(now).withContainerNamesOf(had)
+		for _, key := range slices.Sorted(maps.Keys(has)) {
+			f, fresh := has[key], minus(has.values(key), had.values(key))
+			isThere := func(value string) bool { return sameImage(e, value, fresh) || slices.Contains(fresh, value) }
+			isSameField := f.pathEnd() == e.pathEnd() && (isPeer || other == o.object && e.lastStep() == "image")
+			isSameSetting := e.setting() != "" && f.setting() == e.setting() && (other == o.object || isReadByPods(now))
+			if (isSameField || isSameSetting) && slices.ContainsFunc(moved, isThere) {
+				where := now.String()
+				if other == o.object {
+					where = f.name()
+				}
+				l := o.loss(e, fmt.Sprintf("%s, and it is back in %s", o.didRemove(e, moved), where), fixReturned)
+				l.file, l.line = now.File, now.Line(f.path...)
 				return l
 			}
 		}

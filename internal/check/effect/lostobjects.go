@@ -39,10 +39,10 @@ func (b *bump) losses(c *comparison, all []*comparison) (found []loss) {
 		case one.newPatched == nil:
 			found = append(found, b.missingObject(c, one, all)...)
 		default:
-			found = append(found, b.lostFields(c, one, all)...)
+			found = slices.Concat(found, b.lostFields(c, one, all), b.unusedObject(c, one))
 		}
 	}
-	return append(found, duplicateObjects(c)...)
+	return slices.Concat(found, duplicateObjects(c), b.brokenInTrial(c, all))
 }
 
 // objectLoss returns the loss of an effect on a whole object, which is reported at the template of another.
@@ -80,7 +80,8 @@ func (b *bump) hasContentOf(now, old *manifest.Object) bool {
 		return manifest.JSON(now.Data["roleRef"]) == manifest.JSON(old.Data["roleRef"])
 	}
 	if images := imageNames(old); len(images) > 0 {
-		return slices.Equal(images, imageNames(now)) && similarNames(old.Name, now.Name)
+		isSameHook := len(old.Hooks()) > 0 && slices.Equal(old.Hooks(), now.Hooks())
+		return slices.Equal(images, imageNames(now)) && (isSameHook || similarNames(old.Name, now.Name))
 	}
 	hasContent := false
 	for key, f := range b.fields.of(old) {

@@ -27,14 +27,18 @@ type pairing struct {
 	known, added []object
 	// upstreamChanges are the fields that upstream changed, in any object.
 	upstreamChanges []compare.Field
+	// shipped is what becomes of each patched object.
+	shipped []*compare.Change
 }
+
+func (p *pairing) all() []object { return slices.Concat(p.known, p.added) }
 
 func newPairing(r sides[*render.Result]) *pairing {
 	var oldPatches, newPatches, upstream, shipped matches
 	inParallel(
 		func() { oldPatches, upstream = match(r.oldPristine, r.oldPatched), match(r.oldPristine, r.newPristine) },
 		func() { newPatches, shipped = match(r.newPristine, r.newPatched), match(r.oldPatched, r.newPatched) })
-	p, taken := &pairing{upstreamChanges: upstream.fields}, map[*manifest.Object]bool{}
+	p, taken := &pairing{upstreamChanges: upstream.fields, shipped: shipped.changes}, map[*manifest.Object]bool{}
 	for _, old := range r.oldPatched.Objects {
 		one := object{oldPristine: oldPatches.back[old], oldPatched: old}
 		one.newPatched = cmp.Or(shipped.forward[old], newPatches.forward[upstream.forward[one.oldPristine]])
@@ -61,12 +65,14 @@ func newPairing(r sides[*render.Result]) *pairing {
 // matches maps the objects of one render to those of another, both ways.
 type matches struct {
 	forward, back map[*manifest.Object]*manifest.Object
+	changes       []*compare.Change
 	fields        []compare.Field
 }
 
 func match(from, to *render.Result) matches {
 	m := matches{forward: map[*manifest.Object]*manifest.Object{}, back: map[*manifest.Object]*manifest.Object{}}
-	for _, c := range compare.Objects(from.Objects, to.Objects, to.Namespace) {
+	m.changes = compare.Objects(from.Objects, to.Objects, to.Namespace)
+	for _, c := range m.changes {
 		if c.Successor != nil && !isTurnedOff(c.Old, c.Successor.New, to) {
 			c = c.Successor
 		}

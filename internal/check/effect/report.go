@@ -184,7 +184,12 @@ func (b *bump) isInNotes(p *patch.Patch, l loss) bool {
 	isResolution := func(note finding.Finding) bool {
 		return note.Subject == p.Name() && (note.Check == finding.PatchResolved || note.Rule == merge.RemovedRule)
 	}
-	if len(l.edit.added) == 0 || !slices.ContainsFunc(b.notes, isResolution) {
+	if len(l.edit.added) == 0 {
+		return slices.ContainsFunc(b.notes, func(note finding.Finding) bool {
+			return isResolution(note) && note.Rule == merge.DecidedRule && note.File == l.file &&
+				strings.Contains(note.Message, "took upstream's")
+		})
+	} else if !slices.ContainsFunc(b.notes, isResolution) {
 		return false
 	}
 	words := slices.Concat(nameWords(l.edit.field), minus(wordsOf(l.edit.added...), wordsOf(l.edit.removed...)))

@@ -46,6 +46,8 @@ type templates struct {
 	files map[string]*template.File
 	// callers has the lines that call each named template.
 	callers map[string][]position
+	// firstActions has the first action of each named template.
+	firstActions map[string]*template.Action
 	// routes remembers the answer for each block, since all its lines have the same.
 	routes map[fileBlock][]route
 }
@@ -58,6 +60,7 @@ type fileBlock struct {
 func newTemplates(scans *scanCache, trees ...tree.Tree) *templates {
 	t := &templates{
 		files: map[string]*template.File{}, callers: map[string][]position{}, routes: map[fileBlock][]route{},
+		firstActions: map[string]*template.Action{},
 	}
 	for _, files := range trees {
 		for _, name := range files.Paths() {
@@ -67,6 +70,9 @@ func newTemplates(scans *scanCache, trees ...tree.Tree) *templates {
 			f := scans.scan(files[name].Data)
 			t.files[name] = f
 			for i, a := range f.Actions {
+				if define := a.Before.Define; define != "" && !a.Comment && t.firstActions[define] == nil {
+					t.firstActions[define] = &f.Actions[i]
+				}
 				for _, define := range template.Calls(f.Actions[i : i+1]) {
 					t.callers[define] = append(t.callers[define], position{name, a.Line})
 				}
@@ -91,7 +97,7 @@ func (t *templates) routesTo(at position) []route {
 	t.routes[block] = nil // a named template may call itself
 	own := route{template: at.file}
 	for _, c := range f.Conditions(at.line) {
-		own.needs = append(own.needs, needsOf(c.Expr, c.Holds)...)
+		own.needs = append(own.needs, needsOf(t.inline(c.Expr), c.Holds)...)
 		own.needs = append(own.needs, t.apiNeeds(at.file, c)...)
 	}
 	routes := []route{own}
@@ -106,6 +112,18 @@ func (t *templates) routesTo(at position) []route {
 	}
 	t.routes[block] = routes[:min(len(routes), most)]
 	return t.routes[block]
+}
+
+// inline replaces each call of a named template in a condition with the first thing that it tests or prints.
+func (t *templates) inline(e template.Expr) template.Expr {
+	if define, _ := e.Called(); t.firstActions[define] != nil {
+		return t.firstActions[define].Expr()
+	}
+	e.Args = slices.Clone(e.Args)
+	for i, arg := range e.Args {
+		e.Args[i] = t.inline(arg)
+	}
+	return e
 }
 
 var apiTest = regexp.MustCompile(`(not )?\(?[$\w.]*APIVersions\.Has +"([^"]+)"`)
@@ -150,7 +168,11 @@ func (s *sandbox) findPatchedRoutes() []route {
 	for _, read := range template.Reads(patched.files) {
 		keys, isValue := read.Value.Values()
 		at := position{read.File, read.Line}
-		isPatchedDefault := func(d patchedDefault) bool { return overlap(d.keys, keys) }
+		// The defaults of a subchart of the tree lie below a key for each level.
+		depth := max(strings.Count(read.File, "/charts/")-strings.Count(s.Dir+"/", "/charts/"), 0)
+		isPatchedDefault := func(d patchedDefault) bool {
+			return overlap(d.keys, keys) || len(d.keys) > depth && overlap(d.keys[depth:], keys)
+		}
 		switch {
 		case !isValue:
 		case added[at] && len(keys) > 0 &&
@@ -178,19 +200,26 @@ func (t *templates) routesToLines(file string, from, to int) (routes []route) {
 	return routes
 }
 
-var objectOrImageLine = regexp.MustCompile(`^kind:|^[\s-]*image:`)
+var objectOrImageLine = regexp.MustCompile(`^kind:|[\s{]image:`)
 
-// routesAddedSince returns the ways to the objects and images that upstream has added since the old version.
-func (s *sandbox) routesAddedSince(old *sandbox) []route {
+// settingPattern matches what a container can have only once.
+var settingPattern = regexp.MustCompile(`--\w[\w-]*|(- |\{)name: \w[\w.-]*|mountPath: [\w./-]+`)
+
+// routesAddedSince returns the ways to the objects and images that upstream has added since the old version,
+// and to its new lines that repeat a setting of the patches.
+func (s *sandbox) routesAddedSince(old *sandbox, patchedSettings []string) []route {
 	var routes []route
 	for _, name := range tree.Changed(old.withPatches, s.withPatches) {
 		if !isTemplate(name) {
 			continue
 		}
 		lines := diff.Split(s.withPatches[name].Data)
+		isPatched := !bytes.Equal(s.withPatches[name].Data, s.withoutPatches[name].Data)
+		isOurs := func(setting string) bool { return slices.Contains(patchedSettings, setting) }
 		for _, e := range diff.Lines(diff.Split(old.withPatches[name].Data), lines) {
 			for i := e.B0; i < e.B1; i++ {
-				if objectOrImageLine.MatchString(lines[i]) {
+				if objectOrImageLine.MatchString(lines[i]) ||
+					isPatched && slices.ContainsFunc(settingPattern.FindAllString(lines[i], -1), isOurs) {
 					routes = append(routes, s.templates.routesTo(position{name, i + 1})...)
 				}
 			}

@@ -3,6 +3,7 @@ package effect
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/chart"
@@ -168,10 +169,16 @@ func leadsThroughScalar(r *render.Result, n need) bool {
 
 // sample returns a value that meets the need, of the type that the key has now.
 func (n need) sample(current any) any {
-	if _, isBool := current.(bool); isBool && (n.equals == "true" || n.equals == "false") {
-		return n.equals == "true"
-	} else if n.equals != nil {
-		return n.equals
+	if text, isExact := n.equals.(string); isExact {
+		_, isBool := current.(bool)
+		_, isNumber := current.(float64)
+		switch number, notNumber := strconv.ParseFloat(text, 64); {
+		case isBool && (text == "true" || text == "false"):
+			return text == "true"
+		case isNumber && notNumber == nil:
+			return number
+		}
+		return text
 	}
 	var on, off any
 	switch name := strings.ToLower(n.keys[len(n.keys)-1]); current.(type) {

@@ -54,7 +54,8 @@ func (b *bump) skipUnreachedTemplates() {
 		}
 		return kinds
 	}
-	reachedKinds := []string{""}
+	// A patched line may name one of these, or be overridden by one.
+	reachedKinds := []string{"", "ConfigMap", "Secret", "Service", "ServiceAccount", "HorizontalPodAutoscaler"}
 	for name := range reached {
 		reachedKinds = append(reachedKinds, kindsOf(name)...)
 	}

@@ -10,15 +10,24 @@ import (
 	"github.com/chartkit/chartkit/internal/chart/template"
 )
 
-var rootPath = regexp.MustCompile(`\.(?:Values|Release|Chart|Capabilities)(?:\.\w+)+`)
+var (
+	rootPath = regexp.MustCompile(`\.(?:Values|Release|Chart|Capabilities)(?:\.\w+)+`)
+	// domain matches a host name that no dot or $ leads, as they do a field. Its group is the last two labels.
+	domain = regexp.MustCompile(`(?:^|[ "'/=@]|\}\.)(?:[a-z0-9-]+\.)*([a-z0-9-]+\.(?:local|io|com|org|net))\b`)
+)
 
 // traits returns what makes lines alike though no rule matches both: the values and built-in objects that they
-// read, the defines that they call, in quotes, and a key whose value is computed, with its colon.
+// read, the defines that they call, in quotes, a key whose value is computed, with its colon, and domains in the value.
 func traits(l outline.Line) map[string]bool {
-	if l.Comment || !strings.Contains(l.Text, "{{") && !strings.Contains(l.Text, ".Values") {
+	if l.Comment || !strings.Contains(l.Text, "{{") && !strings.Contains(l.Text, ".") {
 		return nil
 	}
 	found := map[string]bool{}
+	if l.Key != "apiVersion" {
+		for _, match := range domain.FindAllStringSubmatch(l.Value, -1) {
+			found[match[1]] = true
+		}
+	}
 	for _, path := range rootPath.FindAllString(l.Text, -1) {
 		found[path] = true
 	}
@@ -31,7 +40,7 @@ func traits(l outline.Line) map[string]bool {
 	return found
 }
 
-// isCommon reports whether a trait is a define or a built-in object. So many lines use these that they count only
+// isCommon reports whether a trait is a define, a built-in object or a domain. So many lines use these that they count only
 // where the patch puts something else in their place.
 func isCommon(trait string) bool {
 	return !strings.HasPrefix(trait, ".Values") && !strings.HasSuffix(trait, ":")

@@ -131,7 +131,11 @@ func (n *names) checkKey(at site, keys []string) {
 	switch {
 	case isDeclared:
 		// Where upstream reads the whole value too, our line may well be upstream's with another edit.
-		if a, b := typeOf(old), typeOf(now); a != b && a != "" && b != "" && !n.New.ReadsWhole(at.path, keys) {
+		a, b := typeOf(old), typeOf(now)
+		if text, _ := now.(string); old == false && text != "" {
+			a, b = "false", "a text, which `if` takes for true"
+		}
+		if a != b && a != "" && b != "" && !n.New.ReadsWhole(at.path, keys) {
 			message := fmt.Sprintf("the patch reads %s, which upstream changed from %s to %s", name, a, b)
 			n.warn(at, "retyped-name", message, "read it as upstream now does")
 		}
