@@ -266,3 +266,19 @@ func TestAPatchThatRepeatsAnotherIsSaved(t *testing.T) {
 		t.Errorf("saved: %v", saved)
 	}
 }
+
+func TestAPatchThatOneBranchDeletedIsNotKeptSilently(t *testing.T) {
+	s := newKeysSandbox(t)
+	s.ok(s.revendor())
+	s.set("c: ours", "ours")()
+	drop := func() {
+		s.remove("patches/sub/ours.patch")
+		s.ok(s.revendor())
+	}
+	s.branches(drop, s.bumpToSecond)
+	s.tryGit("merge", "topic")
+	s.wantFinding(finding.PatchGap, "ours.patch was deleted on one branch")(s.revendor())
+	drop()
+	s.wantValues("a: 2", "h: 2")
+	s.wantClean()
+}

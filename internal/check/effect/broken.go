@@ -24,7 +24,8 @@ func (b *bump) brokenInTrial(c *comparison, all []*comparison) (found []loss) {
 			compare.Objects(c.oldPristine.Objects, c.newPristine.Objects, c.newPristine.Namespace))
 		for _, profile := range all {
 			if profile.after.isProfile {
-				known = append(known, danglingReferences(profile.oldPatched, profile.newPatched, profile.objects.shipped)...)
+				known = append(known,
+					danglingReferences(profile.oldPatched, profile.newPatched, profile.objects.shipped)...)
 			}
 		}
 		dangling = slices.DeleteFunc(dangling, func(f finding.Finding) bool {

@@ -259,8 +259,9 @@ func (b *bump) templateGaps(known []finding.Finding) (found []finding.Finding) {
 	for _, name := range minus(b.after.Patched.Paths(), b.before.Patched.Paths()) {
 		file := path.Join(b.after.Dir, name)
 		isWarned := func(f finding.Finding) bool { return f.File == file && f.Severity != finding.Info }
-		if patched < fewest || !hasObjects(name, b.after.Pristine) || slices.ContainsFunc(slices.Concat(known, b.notes), isWarned) ||
-			!bytes.Equal(b.after.Pristine[name].Data, b.after.Patched[name].Data) {
+		isPatched := !bytes.Equal(b.after.Pristine[name].Data, b.after.Patched[name].Data)
+		if patched < fewest || isPatched || !hasObjects(name, b.after.Pristine) ||
+			slices.ContainsFunc(slices.Concat(known, b.notes), isWarned) {
 			continue
 		}
 		if missing := minus(common, trimmedLines(b.after.Patched[name])); len(missing) > 0 {

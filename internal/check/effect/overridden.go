@@ -57,7 +57,8 @@ func (o *editedObject) runsAsRoot(e edit) *loss {
 	}
 	for _, container := range o.newPatched.containers() {
 		isRefused := func(all fields) bool {
-			return all.securityContext(container, "runAsUser") == "0" && all.securityContext(container, "runAsNonRoot") == "true"
+			return all.securityContext(container, "runAsUser") == "0" &&
+				all.securityContext(container, "runAsNonRoot") == "true"
 		}
 		if isRefused(o.newPatched) && !isRefused(o.oldPatched) {
 			return o.loss(e, fmt.Sprintf("%s, and the container %s now has runAsUser 0, so it cannot start",
@@ -130,8 +131,9 @@ func variableOver(workload *manifest.Object, source, variable string) string {
 			cmp.Or(manifest.Text(from, "configMapRef", "name"), manifest.Text(from, "secretRef", "name")) == source
 	}
 	for _, container := range workloadOf(workload).Containers {
+		takesSource := slices.ContainsFunc(manifest.List(container.Value, "envFrom"), isSource)
 		for _, env := range manifest.List(container.Value, "env") {
-			if manifest.Text(env, "name") == variable && slices.ContainsFunc(manifest.List(container.Value, "envFrom"), isSource) {
+			if takesSource && manifest.Text(env, "name") == variable {
 				return manifest.Text(env, "value")
 			}
 		}
@@ -146,7 +148,8 @@ func workloadOf(o *manifest.Object) manifest.Workload {
 // undeclaredPort finds a probe of ours whose container has moved to another port.
 func (o *editedObject) undeclaredPort(e edit) *loss {
 	container := containerOf(e.path)
-	if e.lastStep() != "port" || len(container) == 0 || !strings.HasSuffix(e.path[len(container)], "Probe") || !o.stillHas(e) {
+	if e.lastStep() != "port" || len(container) == 0 || !strings.HasSuffix(e.path[len(container)], "Probe") ||
+		!o.stillHas(e) {
 		return nil
 	}
 	declared := func(all fields) (ports []string) {

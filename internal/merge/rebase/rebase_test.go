@@ -115,6 +115,10 @@ func TestNamesThatOurLinesRead(t *testing.T) {
 			theirs: texts{pod: "gone", added: "{{ with .Values.m }};a;b;{{ end }};"},
 			ours:   texts{pod: "{{ with .Values.m }};a;b;{{ .port }};{{ end }};"}, notes: "resolved renamed new.yaml:0",
 		},
+		"false becomes a text": {
+			base: texts{values: "debug: false;"}, theirs: texts{values: "debug: 'false';"},
+			ours: reads("{{ if .Values.debug }}{{ end }};"), notes: "gap retyped-name new.yaml:1",
+		},
 		"a switch becomes a map": {
 			base:   texts{values: "debug: false;", pod: "{{ .Values.debug }};"},
 			theirs: texts{values: "debug: {on: false};", pod: "{{ .Values.debug.on }};"},
@@ -273,5 +277,17 @@ func TestWholeFiles(t *testing.T) {
 			base: base, ours: ours, theirs: stillRead, notes: stops,
 			decision: merge.Decision{Key: fieldpath.Path{"user"}, Take: merge.Theirs},
 		},
+	})
+}
+
+func TestADomainThatThePatchReplaces(t *testing.T) {
+	base := texts{pod: "a: web.svc.cluster.local;b: 1;c: db.svc.cluster.local;"}
+	theirs := texts{added: "url: https://api.svc.cluster.local:443;"}
+	run(t, map[string]example{
+		"everywhere": {
+			base: base, theirs: theirs, notes: "gap rewrite new.yaml:1",
+			ours: texts{pod: "a: web.svc.corp.example;b: 1;c: db.svc.corp.example;"},
+		},
+		"in one place": {base: base, theirs: theirs, ours: texts{pod: "a: web.svc.corp.example;b: 1;c: db.svc.cluster.local;"}},
 	})
 }

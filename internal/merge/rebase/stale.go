@@ -14,7 +14,8 @@ import (
 // noteStaleLines warns of the versions and images that upstream has left behind, unless a decision covers them.
 func (r *rebase) noteStaleLines() {
 	trees := stale.Trees{
-		Base: unidiff.Subset(r.wholeBase, r.Paths), Ours: r.Old, Upstream: unidiff.Subset(r.wholeUpstream, r.Paths), Result: r.New,
+		Base: unidiff.Subset(r.wholeBase, r.Paths), Ours: r.Old,
+		Upstream: unidiff.Subset(r.wholeUpstream, r.Paths), Result: r.New,
 	}
 	for _, w := range stale.Find(r.bump, trees, versions.Move{Old: r.opts.OldVersion, New: r.opts.NewVersion}) {
 		// Our side of a conflict in a template is not there to stay.
