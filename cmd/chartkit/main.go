@@ -4,7 +4,6 @@ package main
 import (
 	"os"
 
-	_ "github.com/chartkit/chartkit/cmd/chartkit/internal/ballast" // fewer garbage collections
 	"github.com/chartkit/chartkit/internal/cli"
 )
 
