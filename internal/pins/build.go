@@ -136,6 +136,14 @@ func (b *build) module(name string) *goModule {
 }
 
 func (b *build) addReplacements(m *goModule) {
+	// A module of the workspace is built from its folder, whatever is required or replaced.
+	for _, member := range b.members[1:] {
+		if tree := b.config.Owner(member.name); tree != nil && member.module == m.path {
+			m.tree, m.replace = tree, &replacement{module: m.path, target: tree.Path, to: token{file: b.work.name}}
+			m.tokens = slices.DeleteFunc(m.tokens, isPlaceholder)
+			return
+		}
+	}
 	var applying []*replacement
 	for _, f := range append([]*modFile{b.work}, b.members...) {
 		if r := f.replacementOf(m.path, m.required.text); r != nil {

@@ -19,6 +19,8 @@ import (
 type modFile struct {
 	name string
 	text []byte
+	// module is the path that a go.mod declares.
+	module string
 	// requirements include the go and toolchain lines.
 	requirements []requirement
 	replacements []replacement
@@ -84,6 +86,8 @@ func (f *modFile) addLine(verb string, args []string, line *modfile.Line) {
 	case verb == "require" && len(args) == 2:
 		indirect := len(line.Suffix) > 0 && strings.HasPrefix(strings.TrimLeft(line.Suffix[0].Token, "/ \t"), "indirect")
 		f.requirements = append(f.requirements, requirement{last, unquote(args[0]), indirect})
+	case verb == "module" && len(args) == 1:
+		f.module = unquote(args[0])
 	case verb == "use" && len(args) == 1:
 		f.uses = append(f.uses, goModIn(f.name, unquote(args[0])))
 	case verb == "replace" && arrow > 0 && arrow+1 < len(args):

@@ -16,6 +16,7 @@ import (
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/source/credentials"
 	"github.com/chartkit/chartkit/internal/source/httpget"
+	"github.com/chartkit/chartkit/internal/text/versions"
 )
 
 // absent says what a source lacks, and matches [fs.ErrNotExist].
@@ -76,6 +77,10 @@ func (c *Client) explainFetch(ctx context.Context, v *config.Vendor, version str
 func nearestHint(version string, all []string) string {
 	if other := otherSpelling(version); slices.Contains(all, other) {
 		return "the source spells it " + other
+	}
+	isPart := func(full string) bool { return strings.HasPrefix(versions.Bare(full), versions.Bare(version)+".") }
+	if slices.ContainsFunc(all, isPart) {
+		return "for the newest release that starts so, write " + version + ".x"
 	}
 	at := len(all)
 	if sorted := ascending(append([]string{version}, all...)); slices.Contains(sorted, version) {

@@ -268,7 +268,7 @@ func (a *adoption) skipDependency(w *wanted) error {
 		err = w.parent.Problem(w.parent.DependenciesFile, w.Line, p.Cause,
 			strings.Replace(p.Fix, "set `chart:` to the chart's name in the repository", "correct the dependency's name", 1))
 	}
-	isUnused := w.parent.Parent != nil && w.parent.IsOffByDefault(w.Dependency) // Helm does without it in a subchart
+	isUnused := a.Config.Owner(w.parent.Dir) != nil && w.parent.IsOffByDefault(w.Dependency)
 	if !a.many && !a.Force && !isUnused && w.parent.Find(w.Dependency) == nil {
 		return fmt.Errorf("%w (--force goes on without %s)", err, w.Name)
 	}

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"path"
+	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/generate"
@@ -71,12 +73,12 @@ func (a *adoption) refusedValues(ctx context.Context, c *chart.Chart, entry conf
 		return err.Error()
 	}
 	files := []string{""} // the defaults alone
-	for _, folder := range []string{"ci", "."} {
-		entries, _ := a.Files.ReadDir(c.Path(folder)) // most charts have no ci/
-		for _, entry := range entries {
-			name := entry.Name()
-			if isYAML(name) && (folder == "ci" || strings.Contains(name, "values") && name != chart.ValuesFile) {
-				files = append(files, c.Path(path.Join(folder, name)))
+	for _, pattern := range []string{"ci/**/*.{yaml,yml}", "*values*.{yaml,yml}"} {
+		folder, _ := fs.Sub(a.Files, c.Dir) // the path is valid
+		names, _ := doublestar.Glob(folder, pattern)
+		for _, name := range names {
+			if name != chart.ValuesFile {
+				files = append(files, c.Path(name))
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package workflow
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/chart"
@@ -36,7 +37,33 @@ func (r *run) writeParents(moves []*move) error {
 			return err
 		}
 	}
+	for _, m := range moves {
+		if m.carried != nil && len(r.chartsAround(m.entry.Path)) == 0 {
+			r.warnOfUnlistedParent(m.entry.Path)
+		}
+	}
 	return nil
+}
+
+// warnOfUnlistedParent names a chart that no check reads, and whose dependency no longer takes its subchart in dir.
+func (r *run) warnOfUnlistedParent(dir string) {
+	if path.Base(path.Dir(dir)) != chart.SubchartsDir {
+		return
+	}
+	parent, err := chart.Load(r.Files, path.Dir(path.Dir(dir)))
+	if err != nil {
+		return // a folder called charts need not lie in a chart
+	}
+	for _, d := range parent.Dependencies {
+		if sub := parent.Find(d); sub != nil && sub.Dir == dir && !d.Accepts(sub.Version) {
+			r.found(finding.Finding{
+				Check: finding.Dependency, Severity: finding.Warning, Subject: d.Name,
+				File: parent.Path(parent.DependenciesFile), Line: d.Line,
+				Message: fmt.Sprintf("%s is declared at %q, but the vendored chart is now %s", d.Name, d.Version, sub.Version),
+				Fix:     fmt.Sprintf("run `chartkit init %s`, then `chartkit revendor`", finding.ShellWord(parent.Dir)),
+			})
+		}
+	}
 }
 
 func (r *run) followSubchart(parent *chart.Chart, entries *dependency.Editor, m *move) error {

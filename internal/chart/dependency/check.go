@@ -159,6 +159,11 @@ func (c *checker) checkUnmanaged(sub *chart.Chart, siblings []*chart.Chart) {
 			f.Rule, f.Fix = "", fmt.Sprintf("add it to the dependencies in %s, and capture that in a patch", file)
 		}
 		c.found = append(c.found, f)
+	case !wanted && sub.Live:
+		c.add(file, declared[0].Line, sub.Name,
+			fmt.Sprintf("%s is declared at %q, but %s is %s, so `helm dependency update` fails",
+				sub.Name, declared[0].Version, sub.Dir, sub.Version),
+			"depend on version "+sub.Version)
 	case !wanted:
 		c.add(file, declared[0].Line, sub.Name,
 			fmt.Sprintf("%s is declared at %q, but %s is %s, so Helm ignores the entry's alias",

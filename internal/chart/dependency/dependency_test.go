@@ -205,6 +205,8 @@ func TestCheck(t *testing.T) {
 		"missing, no source":    {"", exact + ", {name: db, version: ^1}", "add db SOURCE '^1' --to app", nil},
 		"a live sibling": {"", exact + ", {name: lib, version: ^1, repository: 'file://../lib'}", "",
 			[]string{"lib/Chart.yaml", "name: lib\nversion: 1.4.0"}},
+		"a live sibling that has moved on": {"", exact + ", {name: lib, version: ^1, repository: 'file://../lib'}",
+			"depend on version 2.0.0", []string{"lib/Chart.yaml", "name: lib\nversion: 2.0.0"}},
 		"an equal copy of a sibling": {"", sibling, "", []string{"sub/Chart.yaml", sub}},
 		"an older copy of a sibling": {"", sibling, "differs from sub",
 			[]string{"sub/Chart.yaml", sub, "sub/values.yaml", "a: 1"}},

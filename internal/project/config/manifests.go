@@ -79,7 +79,7 @@ func (c *Config) inputAt(output string, from *Chart) string {
 	switch base := strings.ToLower(path.Base(output)); {
 	case is(FileName) || Within(output, StateDir):
 		return "a file of chartkit"
-	case base == "chart.yaml" || base == "values.yaml" || strings.HasPrefix(base, "kustomization."):
+	case path.Base(output) == "Chart.yaml" || base == "values.yaml" || strings.HasPrefix(base, "kustomization."):
 		return "a " + path.Base(output)
 	case c.Owner(output) != nil:
 		return "a file in the tree of " + c.Owner(output).Name
@@ -90,6 +90,9 @@ func (c *Config) inputAt(output string, from *Chart) string {
 		}
 	}
 	for _, chart := range c.Charts {
+		if is(path.Join(chart.Path, "Chart.yaml")) {
+			return "a Chart.yaml"
+		}
 		for _, p := range chart.Profiles {
 			if slices.ContainsFunc(p.Values, is) {
 				return "the values of profile " + p.Name

@@ -36,6 +36,7 @@ manifests: [{path: in.yaml, output: %s}]`
 		{"chartkit.yaml", "b.yaml", "would overwrite a file of chartkit"},
 		{"prod.yaml", "b.yaml", "would overwrite the values of profile p"},
 		{"app/templates/a.yaml", "b.yaml", "would overwrite a part of the chart"},
+		{"a.yaml", "app/chart.yaml", "would overwrite a Chart.yaml"},
 		{"a.yaml", "app/values.yaml", "would overwrite a values.yaml"},
 		{"a.yaml", "sub/b.yaml", "in the tree of sub"},
 		{"a.yaml", "in.yaml", "is the file that it is made from"},
