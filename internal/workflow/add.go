@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,10 +16,7 @@ import (
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
-	"github.com/chartkit/chartkit/internal/text/diff"
-	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/internal/vendored"
-	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 // AddOptions describe a new vendor entry. Paths are as the user typed them.
@@ -132,20 +128,10 @@ func (a *adoption) loadParent(ctx context.Context, dir string) (*chart.Chart, er
 	if err != nil {
 		return nil, err
 	}
-	if a.charts = a.chartsAround(dir); a.Config.Owner(dir) != nil && len(a.charts) > 0 {
+	if a.charts = a.Config.ChartsAround(dir); a.Config.Owner(dir) != nil && len(a.charts) > 0 {
 		return parent, nil
 	}
 	return parent, a.listChart(ctx, parent, true)
-}
-
-// chartsAround returns the listed charts that have dir among their subcharts, at any depth.
-func (r *run) chartsAround(dir string) (dirs []string) {
-	for _, c := range r.Config.Charts {
-		if config.Within(dir, path.Join(c.Path, chart.SubchartsDir)) {
-			dirs = append(dirs, c.Path)
-		}
-	}
-	return dirs
 }
 
 // place finds the strip level of the entry's patches and, for a subchart, its folder. It returns the built tree.
@@ -220,73 +206,12 @@ func occupied(v, owner *config.Vendor, sub chart.Metadata, dir string) error {
 		"keep one, and run `chartkit bump %s %s` to move it", dir, sub.Name, owner.Version, owner.Name, v.Version)
 }
 
-// refuseOtherRelease fails if the folder seems to hold another release of upstream, since a patch made from it would
-// undo upstream's own changes. A fork has a version of its own, so for a fork the content decides.
-func (a *adoption) refuseOtherRelease(ctx context.Context, opts AddOptions, built *move, isSubchart bool) error {
-	e := built.entry
-	found, unreadable := chart.Identify(e.Path, e.Tree)
-	wanted, notChart := chart.Identify(e.Path, built.base.Tree)
-	if a.Force || unreadable != nil || notChart != nil || versions.IsEditOf(found.Version, wanted.Version) {
-		return nil //nolint:nilerr // a tree need not be a chart
-	}
-	problem := &finding.Problem{
-		File:  path.Join(e.Path, chart.MetadataFile),
-		Cause: fmt.Sprintf("the tree is at version %s, not %s", found.Version, wanted.Version),
-	}
-	other := *e.Vendor
-	other.Version = ""
-	if version, err := a.Sources.Resolve(ctx, &other, found.Version); err == nil {
-		release, err := e.Fetch(ctx, version)
-		if err == nil && changedLines(release.Pristine, e.Tree) < changedLines(built.base.Pristine, e.Tree) {
-			problem.Fix = fmt.Sprintf("run `%s`, and bump it afterwards; "+
-				"if it is a fork of %s all the same, pass --force", opts.command(version), e.Version)
-			return problem
-		}
-	}
-	if !isSubchart {
-		return nil
-	}
-	problem.Fix = fmt.Sprintf("name the version that it was made from; if that is %s, run `%s --force`",
-		e.Version, opts.command(e.Version))
-	return problem
-}
-
-// changedLines counts the lines that differ in the files that both trees have. Files that one lacks tell little
-// of the release, as a fork drops and adds its own.
-func changedLines(a, b tree.Tree) (count int) {
-	for name, file := range a {
-		if other, ok := b[name]; ok {
-			for _, change := range diff.Lines(diff.Split(file.Data), diff.Split(other.Data)) {
-				count += change.A1 - change.A0 + change.B1 - change.B0
-			}
-		}
-	}
-	return count
-}
-
-// command returns the command line for these options with another version.
-func (o AddOptions) command(version string) string {
-	words := []string{"chartkit add", o.Name, finding.ShellWord(o.Source), version}
-	flags := map[string][]string{
-		"to": {o.To}, "path": {o.Path}, "chart": {o.Chart}, "ref": {o.Ref}, "patches": {o.Patches}, "stamp": {o.Stamp},
-		"exclude": o.Exclude, "own": o.Own,
-	}
-	for _, flag := range slices.Sorted(maps.Keys(flags)) {
-		for _, value := range flags[flag] {
-			if value != "" {
-				words = append(words, "--"+flag, finding.ShellWord(value))
-			}
-		}
-	}
-	return strings.Join(words, " ")
-}
-
 // add plans the entry, its tree, its place in the parent, and the dependencies that upstream does not bundle.
 func (a *adoption) add(ctx context.Context, v config.Vendor, built *move, parent *chart.Chart) error {
 	present, _ := chart.Load(a.Files, v.Path) // nil unless a chart is there already
 	wasThere := present != nil
 	if parent == nil {
-		a.charts = a.chartsAround(v.Path)
+		a.charts = a.Config.ChartsAround(v.Path)
 		v.Own = a.withGenerated(v.Own, v.Path)
 	} else {
 		sub, _ := chart.Identify(v.Path, built.next.Tree) // place has checked it
@@ -349,14 +274,14 @@ func (a *adoption) listFork(ctx context.Context, dir string) error {
 	if err != nil {
 		return nil //nolint:nilerr // a tree on its own need not be a chart
 	}
-	in := render.Input{FS: a.Files, Chart: &config.Chart{Path: dir, KubeVersion: newestKubeVersion(fork.KubeVersion)}}
+	entry := &config.Chart{Path: dir, KubeVersion: render.NewestKubeVersion(fork.KubeVersion)}
 	parent := path.Dir(path.Dir(dir))
 	switch {
-	case a.listed(dir) != nil:
+	case a.Config.ChartAt(dir) != nil:
 	case path.Base(path.Dir(dir)) == chart.SubchartsDir && a.Files.Exists(path.Join(parent, chart.MetadataFile)):
 		a.report.Say("%s is a subchart; `chartkit init %s` has it checked with its parent", dir, finding.ShellWord(parent))
 		return nil
-	case a.renderer.Render(ctx, in).Err != nil:
+	case a.renderer.Render(ctx, render.Input{FS: a.Files, Chart: entry}).Err != nil:
 		a.report.Say("did not list %s below `charts:`, as it does not render with its default values; "+
 			"`chartkit init %s` lists it and says why", dir, finding.ShellWord(dir))
 		return nil
@@ -366,7 +291,7 @@ func (a *adoption) listFork(ctx context.Context, dir string) error {
 
 // withGenerated adds to own the files that chartkit generates in a listed chart, so that it can go on doing so.
 func (a *adoption) withGenerated(own []string, dir string) []string {
-	if listed := a.listed(dir); listed != nil {
+	if listed := a.Config.ChartAt(dir); listed != nil {
 		for _, file := range generate.Chart(a.Files, listed).Files {
 			name, inside := strings.CutPrefix(file.Path, dir+"/")
 			if inside && name != chart.ValuesFile && !(&config.Vendor{Own: own}).Owns(name, false) {

@@ -79,7 +79,7 @@ func (a *adoption) compareRenders(ctx context.Context) error {
 	touched := &config.Config{}
 	for _, dir := range a.mustMatch {
 		if anyOverlaps(a.changes(), []string{dir}) {
-			touched.Charts = append(touched.Charts, *a.listed(dir))
+			touched.Charts = append(touched.Charts, *a.Config.ChartAt(dir))
 		}
 	}
 	changed, compared := renderChanges{}, map[string]bool{}

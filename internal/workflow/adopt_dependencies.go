@@ -48,7 +48,7 @@ func (a *adoption) ownDependencies(parents []*chart.Chart) (all []*wanted) {
 			local, isLocal := parent.LocalDir(d)
 			switch {
 			case a.tried[dir] || a.Config.Owner(dir) != nil:
-				continue // [adoption.vendorMissing] sees to these
+				continue // vendorMissing fetches these if they are not there
 			case isLocal && sub != nil:
 				if sub.Live {
 					a.noteWhy("did not vendor %s", local, "a file:// dependency inside the repository stays live")

@@ -85,7 +85,7 @@ func (a *adoption) finish(ctx context.Context) error {
 	case len(a.changes()) == 0:
 	case len(warnings) > 0:
 		a.report.Next = append(a.report.Next, "fix the warnings, commit the result, and run `chartkit verify` in CI")
-	case len(renderedPaths(pass.Config)) < len(renderedPaths(a.Config)):
+	case len(pass.Config.RenderedPaths()) < len(a.Config.RenderedPaths()):
 		a.report.Next = append(a.report.Next, "commit the result; `chartkit verify` passes now for what was adopted")
 	default:
 		a.report.Next = append(a.report.Next, "commit the result, and run `chartkit verify` in CI; it passes now")

@@ -25,10 +25,10 @@ import (
 // as they are. Only a chart that the user asked for gets its first schema, or a README that differs.
 func (a *adoption) listChart(ctx context.Context, c *chart.Chart, askedFor bool) error {
 	a.charts = append(a.charts, c.Dir)
-	if a.listed(c.Dir) != nil {
+	if a.Config.ChartAt(c.Dir) != nil {
 		return nil
 	}
-	entry := config.Chart{Path: c.Dir, KubeVersion: newestKubeVersion(c.KubeVersion)}
+	entry := config.Chart{Path: c.Dir, KubeVersion: render.NewestKubeVersion(c.KubeVersion)}
 	a.note("listed %s below `charts:` in "+config.FileName, c.Dir)
 	if a.Config.Owner(c.Path(chart.SchemaFile)) == nil {
 		if why := a.whyNoSchema(ctx, c, entry, askedFor); why != "" {

@@ -65,7 +65,7 @@ func CompareCharts(ctx context.Context, env project.Env, pair ChartPair) (*repor
 		before[name], after[name] = &fstest.MapFile{Data: data}, &fstest.MapFile{Data: data}
 		profile.Values = append(profile.Values, name)
 	}
-	kubeVersion := cmp.Or(pair.KubeVersion, newestKubeVersion(old.KubeVersion, now.KubeVersion))
+	kubeVersion := cmp.Or(pair.KubeVersion, render.NewestKubeVersion(old.KubeVersion, now.KubeVersion))
 	entry := config.Chart{Path: dir, KubeVersion: kubeVersion, Profiles: []config.Profile{profile}}
 	cfg := withHelm(&config.Config{Charts: []config.Chart{entry}}, pair.Helm)
 	renderer, result := new(render.Renderer), &report.Report{}

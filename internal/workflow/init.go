@@ -131,7 +131,7 @@ func (a *adoption) propose(ctx context.Context, found *discovered, isNew bool) e
 	if err := a.proposePins(pass.Renders(), ""); err != nil {
 		return err
 	}
-	if len(renderedPaths(a.Config))+len(a.Config.Vendor)+len(a.Config.Pins) == 0 {
+	if len(a.Config.RenderedPaths())+len(a.Config.Vendor)+len(a.Config.Pins) == 0 {
 		return a.nothingToAdopt()
 	}
 	if isNew {

@@ -53,7 +53,7 @@ func (r *run) discover(named []string) (*discovered, error) {
 		has := func(file string) bool { return r.Files.Exists(path.Join(name, file)) }
 		wanted, leadsHere := len(named) == 0 && config.Within(name, here), config.Within(here, name)
 		switch _, isKustomization := overlay.Find(r.Files, name); {
-		case isThirdParty(entry.Name()) && !leadsHere, r.Config.Owner(name) != nil && r.listed(name) == nil:
+		case isThirdParty(entry.Name()) && !leadsHere, r.Config.Owner(name) != nil && r.Config.ChartAt(name) == nil:
 			return fs.SkipDir
 		case name != "." && has(config.FileName) && wanted:
 			return &finding.Problem{
@@ -101,12 +101,4 @@ func noChart(dir string) error {
 		File: path.Join(dir, chart.MetadataFile), Cause: "there is no chart here",
 		Fix: "name a chart's folder inside the project",
 	}
-}
-
-// listed returns the config's entry for the chart in dir, or nil.
-func (r *run) listed(dir string) *config.Chart {
-	if i := slices.IndexFunc(r.Config.Charts, func(c config.Chart) bool { return c.Path == dir }); i >= 0 {
-		return &r.Config.Charts[i]
-	}
-	return nil
 }

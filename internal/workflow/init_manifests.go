@@ -44,10 +44,10 @@ func (a *adoption) listManifests(ctx context.Context, found *discovered) error {
 
 // listOneManifests adds an entry to `manifests:`. One that the user did not name has to run a pod.
 func (a *adoption) listOneManifests(ctx context.Context, name string, found *discovered, named bool) error {
-	if slices.Contains(renderedPaths(a.Config), name) {
+	if slices.Contains(a.Config.RenderedPaths(), name) {
 		return nil
 	}
-	entry := config.Manifests{Path: name, KubeVersion: newestKubeVersion()}
+	entry := config.Manifests{Path: name, KubeVersion: render.NewestKubeVersion()}
 	result := a.renderer.Render(ctx, render.Input{FS: a.Files, Manifests: &entry})
 	switch {
 	case result.Err != nil && named:

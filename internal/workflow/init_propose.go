@@ -60,7 +60,7 @@ func (a *adoption) proposePins(rendered []*render.Result, only string) error {
 // raiseChecks makes errors of the checks that are only warnings so that older projects keep passing.
 // One that finds something already stays a warning, so that this project passes too.
 func (a *adoption) raiseChecks(pass *check.Pass) error {
-	if len(renderedPaths(a.Config)) == 0 {
+	if len(a.Config.RenderedPaths()) == 0 {
 		return nil
 	}
 	names := check.RaisedByInit()
@@ -83,13 +83,13 @@ func (a *adoption) raiseChecks(pass *check.Pass) error {
 
 // proposeHelms sets `helm:` of the charts in dirs that have none to the major versions under which they pass.
 func (a *adoption) proposeHelms(ctx context.Context, dirs []string) error {
-	dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return len(a.listed(dir).Helm) > 0 })
+	dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return len(a.Config.ChartAt(dir).Helm) > 0 })
 	type verdict struct {
 		passing  []int
 		failures map[int]finding.Finding
 	}
 	verdicts, _ := each(dirs, func(dir string) (v verdict, _ error) {
-		v.passing, v.failures = check.PassingHelms(ctx, a.renderer, a.Files, a.Config, *a.listed(dir))
+		v.passing, v.failures = check.PassingHelms(ctx, a.renderer, a.Files, a.Config, *a.Config.ChartAt(dir))
 		return v, nil
 	})
 	helms := map[string][]int{}

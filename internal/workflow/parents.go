@@ -38,7 +38,7 @@ func (r *run) writeParents(moves []*move) error {
 		}
 	}
 	for _, m := range moves {
-		if m.carried != nil && len(r.chartsAround(m.entry.Path)) == 0 {
+		if m.carried != nil && len(r.Config.ChartsAround(m.entry.Path)) == 0 {
 			r.warnOfUnlistedParent(m.entry.Path)
 		}
 	}

@@ -105,7 +105,7 @@ func (r *run) undeclare(parent *chart.Chart, entries *dependency.Editor, name st
 	return entries.Remove(name)
 }
 
-// undeclareInFork is [run.undeclare] for a parent that changes through patches, and that does not bundle the subchart.
+// undeclareInFork takes a subchart out of a parent that changes through patches, unless upstream bundles it.
 func (r *run) undeclareInFork(ctx context.Context, e *vendored.Entry) error {
 	dir, name := path.Dir(path.Dir(e.Path)), chartName(e)
 	if path.Base(path.Dir(e.Path)) != chart.SubchartsDir || r.Config.Owner(dir) == nil {

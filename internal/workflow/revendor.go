@@ -45,7 +45,7 @@ func (r *run) warnOfMissingDependencies(ctx context.Context, moves []*move) {
 		if c, err := chart.New(m.entry.Path, m.next.Tree); err != nil || len(c.Missing()) == 0 {
 			continue
 		}
-		if around := r.chartsAround(m.entry.Path); len(around) > 0 {
+		if around := r.Config.ChartsAround(m.entry.Path); len(around) > 0 {
 			parents = append(parents, around...)
 		} else if c, err := chart.Load(r.Files, m.entry.Path); err == nil { // with its nested entries
 			for _, d := range c.Missing() {

@@ -51,7 +51,7 @@ func (r *run) atRevision(name string) (*revision, error) {
 		}
 	}
 	for _, m := range r.Config.Manifests {
-		if !slices.Contains(renderedPaths(old.config), m.Path) && old.has(m.Path) {
+		if !slices.Contains(old.config.RenderedPaths(), m.Path) && old.has(m.Path) {
 			old.config.Manifests = append(old.config.Manifests, m)
 		}
 	}

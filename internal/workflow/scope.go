@@ -62,21 +62,10 @@ func around(cfg *config.Config, charts, vendor []string) *scope {
 	return s
 }
 
-// renderedPaths returns the paths of the charts and the manifests.
-func renderedPaths(cfg *config.Config) (paths []string) {
-	for _, c := range cfg.Charts {
-		paths = append(paths, c.Path)
-	}
-	for _, m := range cfg.Manifests {
-		paths = append(paths, m.Path)
-	}
-	return paths
-}
-
 // limitTo makes the command answer for the listed charts at, below or around the paths that the user named, if any.
 func (r *run) limitTo(folders []string) error {
 	var chosen []string
-	listed := renderedPaths(r.Config)
+	listed := r.Config.RenderedPaths()
 	for _, folder := range folders {
 		dir := r.Relative(folder)
 		below := []string{dir}

@@ -33,7 +33,7 @@ func (r *run) unrendered(listed *check.Pass, m check.Move) *check.Pass {
 	if !isChart || !alone && !isTurnedOff(m.Entry, slices.Concat(listed.Before.Renders(), listed.Renders())) {
 		return nil
 	}
-	entry := config.Chart{Line: m.Entry.Line, Path: m.Entry.Path, KubeVersion: newestKubeVersion(metadata.KubeVersion)}
+	entry := config.Chart{Line: m.Entry.Line, Path: m.Entry.Path, KubeVersion: render.NewestKubeVersion(metadata.KubeVersion)}
 	if parent := r.Config.Parent(m.Entry); parent != nil {
 		entry.KubeVersion = parent.KubeVersion
 	}

@@ -76,7 +76,7 @@ func Verify(ctx context.Context, env project.Env, opts VerifyOptions) (*report.R
 
 // warnIfNothingListed keeps a verify that had nothing to look at from passing without a word.
 func (r *run) warnIfNothingListed(cfg *config.Config) {
-	if len(renderedPaths(cfg))+len(cfg.Vendor)+len(cfg.Pins) == 0 {
+	if len(cfg.RenderedPaths())+len(cfg.Vendor)+len(cfg.Pins) == 0 {
 		r.found(finding.Finding{
 			Check: finding.Render, Severity: finding.Warning, File: config.FileName,
 			Message: "nothing was checked, as this file lists no chart, vendored tree or pin", Fix: "run `chartkit init`",

@@ -40,6 +40,35 @@ func (c *Config) Parent(v *Vendor) *Chart {
 	return nil
 }
 
+// ChartAt returns the entry of the chart in dir, or nil.
+func (c *Config) ChartAt(dir string) *Chart {
+	if i := slices.IndexFunc(c.Charts, func(chart Chart) bool { return chart.Path == dir }); i >= 0 {
+		return &c.Charts[i]
+	}
+	return nil
+}
+
+// ChartsAround returns the paths of the listed charts that have dir among their subcharts, at any depth.
+func (c *Config) ChartsAround(dir string) (dirs []string) {
+	for _, chart := range c.Charts {
+		if Within(dir, path.Join(chart.Path, "charts")) {
+			dirs = append(dirs, chart.Path)
+		}
+	}
+	return dirs
+}
+
+// RenderedPaths returns the paths of the charts and the manifests.
+func (c *Config) RenderedPaths() (paths []string) {
+	for _, chart := range c.Charts {
+		paths = append(paths, chart.Path)
+	}
+	for _, m := range c.Manifests {
+		paths = append(paths, m.Path)
+	}
+	return paths
+}
+
 // Owner returns the entry whose upstream and patches decide what a file or folder holds, or nil. That is the
 // innermost entry whose tree it lies in, unless that entry's `own` names it.
 func (c *Config) Owner(name string) *Vendor {
@@ -93,8 +122,7 @@ func canNest(inner, outer *Vendor) bool {
 // IsUnused reports whether nothing in the config has a use for the folder.
 func (c *Config) IsUnused(dir string) bool {
 	isTree := slices.ContainsFunc(c.Vendor, func(v Vendor) bool { return Within(v.Path, dir) })
-	return dir != "" && !isTree && c.Owner(dir) == nil && c.overlap(&Vendor{Path: dir}) == "" &&
-		!slices.ContainsFunc(c.Charts, func(chart Chart) bool { return chart.Path == dir })
+	return dir != "" && !isTree && c.Owner(dir) == nil && c.overlap(&Vendor{Path: dir}) == "" && c.ChartAt(dir) == nil
 }
 
 // validateLayout refuses a tree whose replacement would destroy something else.

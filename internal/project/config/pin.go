@@ -64,11 +64,8 @@ func (c *Config) completePlace(p *Place) error {
 	}
 	switch {
 	case p.Vendor != "" && c.Entry(p.Vendor) == nil:
-		var names []string
-		for _, v := range c.Vendor {
-			names = append(names, v.Name)
-		}
-		return problem(p.Line, fmt.Sprintf("no vendor entry is called %q", p.Vendor), suggest.Hint(p.Vendor, names))
+		return problem(p.Line, fmt.Sprintf("no vendor entry is called %q", p.Vendor),
+			suggest.Hint(p.Vendor, c.VendorNames()))
 	case strings.ContainsAny(path.Base(p.Image), ":@"):
 		return problem(p.Line, fmt.Sprintf("image %q has a tag or a digest", p.Image), "name the repository alone")
 	case !doublestar.ValidatePattern(p.File):
