@@ -40,6 +40,7 @@ func (r *run) discover(named []string) (*discovered, error) {
 	}
 	rules := r.Git.Rules(r.Files)
 	isCommitted := func(name string) bool { _, ignored := rules.Ignores(name); return !ignored }
+	var passedOver []string
 	err := fs.WalkDir(r.Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil //nolint:nilerr // a folder that cannot be read holds nothing to adopt
@@ -53,7 +54,12 @@ func (r *run) discover(named []string) (*discovered, error) {
 		has := func(file string) bool { return r.Files.Exists(path.Join(name, file)) }
 		wanted, leadsHere := len(named) == 0 && config.Within(name, here), config.Within(here, name)
 		switch _, isKustomization := overlay.Find(r.Files, name); {
-		case isThirdParty(entry.Name()) && !leadsHere, r.Config.Owner(name) != nil && r.Config.ChartAt(name) == nil:
+		case isThirdParty(entry.Name()) && !leadsHere:
+			if wanted && name != config.StateDir {
+				passedOver = append(passedOver, r.unlistedChartsIn(name)...)
+			}
+			return fs.SkipDir
+		case r.Config.Owner(name) != nil && r.Config.ChartAt(name) == nil:
 			return fs.SkipDir
 		case name != "." && has(config.FileName) && wanted:
 			return &finding.Problem{
@@ -79,7 +85,24 @@ func (r *run) discover(named []string) (*discovered, error) {
 		}
 		return nil
 	})
+	if len(passedOver) > 0 {
+		r.report.Say("left out %s, in a folder that is hidden or holds test data or other people's code; "+
+			"`chartkit init %s` adopts one", firstFew(passedOver), finding.ShellWord(passedOver[0]))
+	}
 	return found, err
+}
+
+// unlistedChartsIn returns the charts in dir or directly below it. Looking deeper would be slow in a vendor folder.
+func (r *run) unlistedChartsIn(dir string) []string {
+	dirs := []string{dir}
+	entries, _ := r.Files.ReadDir(dir) // a folder that cannot be read holds nothing to adopt
+	for _, entry := range entries {
+		dirs = append(dirs, path.Join(dir, entry.Name()))
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		return !r.Files.Exists(path.Join(dir, chart.MetadataFile)) || r.Config.ChartAt(dir) != nil ||
+			r.Config.TreeAround(dir) != nil
+	})
 }
 
 func isThirdParty(folder string) bool {
