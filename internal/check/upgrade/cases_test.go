@@ -411,6 +411,7 @@ func crdCases() []testCase {
 			want: accepted},
 		{name: "enum narrowed", chart: size("type: string, enum: [a«, b|»]", ""),
 			want: stricter(`spec.size: loses the value "b"`)},
+		{name: "a long enum", chart: size("type: string«|, enum: [a, b, c, d, e, f]»", ""), want: stricter("…only the 6 values")},
 		{name: "enum widened", chart: size("type: string, enum: [«a|b, a»]", "«required: [size]|»"), want: accepted},
 		{name: "another type", chart: size("type: «string|integer»", ""), want: stricter("spec.size: type changes")},
 		{name: "lower maximum", chart: size("type: integer, maximum: «9|5»", ""),

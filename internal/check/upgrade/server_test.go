@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,12 +17,17 @@ import (
 	action4 "helm.sh/helm/v4/pkg/action"
 	loader4 "helm.sh/helm/v4/pkg/chart/v2/loader"
 	kube4 "helm.sh/helm/v4/pkg/kube"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
 
 	"github.com/chartkit/chartkit/internal/check/upgrade"
 	"github.com/chartkit/chartkit/internal/cluster/apiservertest"
 	"github.com/chartkit/chartkit/internal/render/compare/comparetest"
+	"github.com/chartkit/chartkit/internal/render/manifest"
 )
 
 // TestAgainstAPIServer installs and upgrades each case with the real tools. Where the server refuses and the
@@ -56,15 +62,16 @@ func (c cluster) try(t *testing.T, u comparetest.Upgrade, want outcome) {
 		comparetest.Helm3: c.helm3, comparetest.Helm4: c.helm4, comparetest.Kubectl: c.kubectl,
 	}[u.Tool]
 	must(t, apply(u.Release, old, false))
-	if strings.Contains(u.Text, "CustomResourceDefinition") { // its scope and kind are fixed from then on
-		must(t, c.shell(old, "kubectl wait --for condition=established crd --all"))
+	pair := u.Pair(t)
+	if slices.ContainsFunc(pair.Old.Objects, (*manifest.Object).IsCRD) { // its scope and kind are fixed from then on
+		must(t, c.shell(old, "kubectl wait --for condition=established crd/widgets."+u.Release+".test"))
 	}
 	switch err := apply(u.Release, now, true); {
 	case (err != nil) != want.refused:
 		t.Fatalf("want refused to be %t, and the answer is: %v", want.refused, err)
 	case err != nil:
 		t.Log(err)
-		for _, f := range upgrade.Check(t.Context(), u.Pair(t)) {
+		for _, f := range upgrade.Check(t.Context(), pair) {
 			if f.Step != "" && !strings.Contains(u.Text, "|IPv6") { // this server has no such addresses to give
 				// This server has no garbage collector, which orphaning waits for.
 				must(t, c.shell(now, strings.ReplaceAll(f.Step, "--cascade=orphan", "")))
@@ -88,18 +95,32 @@ func (c cluster) kubectl(_, dir string, _ bool) error {
 	return c.shell(dir, "kubectl apply --validate=false -f app/templates")
 }
 
-func (c cluster) flags() *genericclioptions.ConfigFlags {
-	flags := genericclioptions.NewConfigFlags(false)
-	flags.KubeConfig, flags.CacheDir = &c.Kubeconfig, &c.home
-	return flags.WithWrapConfigFn(func(config *rest.Config) *rest.Config {
+// clients is what one command of Helm connects with. Helm's own would write its discovery to disk each time.
+type clients struct {
+	*genericclioptions.ConfigFlags
+	discovery discovery.CachedDiscoveryInterface
+	mapper    meta.RESTMapper
+}
+
+func (c clients) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
+	return c.discovery, nil
+}
+
+func (c clients) ToRESTMapper() (meta.RESTMapper, error) { return c.mapper, nil }
+
+func (c cluster) clients() clients {
+	flags := genericclioptions.NewConfigFlags(true).WithWrapConfigFn(func(config *rest.Config) *rest.Config {
 		config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
 		return config
 	})
+	flags.KubeConfig, flags.CacheDir = &c.Kubeconfig, &c.home
+	cached := memory.NewMemCacheClient(discovery.NewDiscoveryClientForConfigOrDie(c.Config))
+	return clients{flags, cached, restmapper.NewDeferredDiscoveryRESTMapper(cached)}
 }
 
 func (c cluster) helm3(release, dir string, isUpgrade bool) error {
 	cfg := new(action3.Configuration)
-	if err := cfg.Init(c.flags(), "default", "secret", log.Printf); err != nil {
+	if err := cfg.Init(c.clients(), "default", "secret", log.Printf); err != nil {
 		return err
 	}
 	chart, err := loader3.Load(filepath.Join(dir, "app"))
@@ -121,7 +142,7 @@ func (c cluster) helm3(release, dir string, isUpgrade bool) error {
 
 func (c cluster) helm4(release, dir string, isUpgrade bool) error {
 	cfg := action4.NewConfiguration()
-	if err := cfg.Init(c.flags(), "default", "secret"); err != nil {
+	if err := cfg.Init(c.clients(), "default", "secret"); err != nil {
 		return err
 	}
 	chart, err := loader4.Load(filepath.Join(dir, "app"))

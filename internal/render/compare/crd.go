@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -160,6 +161,9 @@ func isStricter(keyword string, before, after map[string]any) bool {
 	return false
 }
 
+// maxEnum is the most values of a new enum that are written out.
+const maxEnum = 5
+
 // String says what happens to the field, as in `spec.size: is now required`.
 func (c SchemaChange) String() string {
 	name := cmp.Or(c.Field, "the object") + ": "
@@ -177,6 +181,8 @@ func (c SchemaChange) String() string {
 	case "enum":
 		if c.Old != nil && c.New != nil {
 			return name + gainedAndLost(manifest.List(c.Old), manifest.List(c.New))
+		} else if n := len(manifest.List(c.New)); n > maxEnum {
+			return fmt.Sprintf("%stakes only the %d values of a new enum", name, n)
 		}
 	case celKeyword:
 		switch rule := (Field{Old: c.Old, New: c.New}); {
