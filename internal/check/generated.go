@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"io/fs"
 	"slices"
 
@@ -37,7 +38,7 @@ func generated(name string) func(*Pass) []finding.Finding {
 	return func(p *Pass) []finding.Finding {
 		found := inParallel(generate.Charts(p.Config), func(chart config.Chart) []finding.Finding {
 			return once(p.Snapshot, "generated in "+chart.Path, func() []finding.Finding {
-				return staleFiles(p.Files, &chart)
+				return staleFiles(p.Context, p.Files, &chart)
 			})
 		})
 		return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Check != name })
@@ -45,8 +46,8 @@ func generated(name string) func(*Pass) []finding.Finding {
 }
 
 // staleFiles finds the generated files of a chart that are stale.
-func staleFiles(fsys fs.FS, chart *config.Chart) []finding.Finding {
-	result := generate.Chart(fsys, chart)
+func staleFiles(ctx context.Context, fsys fs.FS, chart *config.Chart) []finding.Finding {
+	result := generate.Chart(ctx, fsys, chart)
 	found := result.Findings
 	for _, file := range result.Files {
 		old, err := fs.ReadFile(fsys, file.Path)

@@ -52,7 +52,7 @@ type Result struct {
 }
 
 // Chart makes the schema and the README of chart, as far as they are turned on.
-func Chart(fsys fs.FS, chart *config.Chart) Result {
+func Chart(ctx context.Context, fsys fs.FS, chart *config.Chart) Result {
 	var r Result
 	wantSchema, wantDocs := !chart.Schema.Off, docsOn(fsys, chart)
 	if !wantSchema && !wantDocs {
@@ -72,7 +72,7 @@ func Chart(fsys fs.FS, chart *config.Chart) Result {
 		r.fail(finding.Schema, model.Values.Name, r.addSchema(fsys, model, chart))
 	}
 	if wantDocs {
-		r.fail(finding.Docs, model.Path(docs.TemplateName), r.addDocs(fsys, model, chart))
+		r.fail(finding.Docs, model.Path(docs.TemplateName), r.addDocs(ctx, fsys, model, chart))
 	}
 	return r
 }
@@ -140,12 +140,12 @@ func (r *Result) addModeline(model *values.Chart) error {
 	return nil
 }
 
-func (r *Result) addDocs(fsys fs.FS, model *values.Chart, chart *config.Chart) error {
+func (r *Result) addDocs(ctx context.Context, fsys fs.FS, model *values.Chart, chart *config.Chart) error {
 	planned := map[string][]byte{}
 	for _, file := range r.Files {
 		planned[file.Path] = file.Data
 	}
-	readme, err := docs.Generate(context.TODO(), fsys, model, &chart.Docs, planned)
+	readme, err := docs.Generate(ctx, fsys, model, &chart.Docs, planned)
 	if err != nil {
 		return err
 	}

@@ -136,7 +136,7 @@ func FuzzValues(f *testing.F) {
 	}
 	settings := settingsOf(f, "schema: {strict: true, modeline: true}, docs: {strict: true, markRequired: true}")
 	f.Fuzz(func(t *testing.T, values string) {
-		r := generate.Chart(project(values, "c/type.json", "{}", "c/templates/x.yaml", "{{ .Values.m.k }}"), settings)
+		r := generate.Chart(t.Context(), project(values, "c/type.json", "{}", "c/templates/x.yaml", "{{ .Values.m.k }}"), settings)
 		for _, finding := range r.Findings {
 			if finding.File == "" || finding.Fix == "" || finding.Line < 0 {
 				t.Errorf("%+v", finding)

@@ -33,7 +33,7 @@ func settingsOf(t testing.TB, settings string) *config.Chart {
 
 func run(t testing.TB, fsys fstest.MapFS, settings string) generate.Result {
 	t.Helper()
-	return generate.Chart(fsys, settingsOf(t, settings))
+	return generate.Chart(t.Context(), fsys, settingsOf(t, settings))
 }
 
 // file returns a generated file, and fails on any error.

@@ -212,7 +212,7 @@ func (a *adoption) add(ctx context.Context, v config.Vendor, built *move, parent
 	wasThere := present != nil
 	if parent == nil {
 		a.charts = a.Config.ChartsAround(v.Path)
-		v.Own = a.withGenerated(v.Own, v.Path)
+		v.Own = a.withGenerated(ctx, v.Own, v.Path)
 	} else {
 		sub, _ := chart.Identify(v.Path, built.next.Tree) // place has checked it
 		if wasThere {
@@ -290,9 +290,9 @@ func (a *adoption) listFork(ctx context.Context, dir string) error {
 }
 
 // withGenerated adds to own the files that chartkit generates in a listed chart, so that it can go on doing so.
-func (a *adoption) withGenerated(own []string, dir string) []string {
+func (a *adoption) withGenerated(ctx context.Context, own []string, dir string) []string {
 	if listed := a.Config.ChartAt(dir); listed != nil {
-		for _, file := range generate.Chart(a.Files, listed).Files {
+		for _, file := range generate.Chart(ctx, a.Files, listed).Files {
 			name, inside := strings.CutPrefix(file.Path, dir+"/")
 			if inside && name != chart.ValuesFile && !(&config.Vendor{Own: own}).Owns(name, false) {
 				own = append(slices.Clip(own), "/"+name)

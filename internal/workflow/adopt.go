@@ -56,7 +56,7 @@ func (a *adoption) completePlan(ctx context.Context) error {
 	a.WriteLock()
 	a.keepBytesExact()
 	a.keepOutOfPackages()
-	if err := a.regenerate(false); err != nil {
+	if err := a.regenerate(ctx, false); err != nil {
 		return err
 	}
 	return a.compareRenders(ctx)

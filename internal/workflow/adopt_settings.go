@@ -38,7 +38,7 @@ func (a *adoption) listChart(ctx context.Context, c *chart.Chart, askedFor bool)
 	}
 	if a.Config.Owner(c.Path(docs.FileName)) == nil && a.Files.Exists(c.Path(docs.TemplateName)) {
 		var why string
-		if entry.Docs, why = a.chooseDocs(c, entry, askedFor); why != "" {
+		if entry.Docs, why = a.chooseDocs(ctx, c, entry, askedFor); why != "" {
 			a.noteWhy("set `docs: false` for %s", c.Dir, why)
 		}
 	}
@@ -58,7 +58,7 @@ func (a *adoption) whyNoSchema(ctx context.Context, c *chart.Chart, entry config
 		return "a first schema could refuse values that work today; to get one, " + toTurnOn + "`"
 	}
 	entry.Docs = config.Docs{Off: true}
-	generated, problem := a.tryGenerating(entry)
+	generated, problem := a.tryGenerating(ctx, entry)
 	if problem != "" || !isFirst {
 		return problem
 	}
@@ -100,14 +100,16 @@ func (a *adoption) refusedValues(ctx context.Context, c *chart.Chart, entry conf
 }
 
 // chooseDocs returns the settings whose README is closest to the present one, or the reason to generate none.
-func (a *adoption) chooseDocs(c *chart.Chart, entry config.Chart, askedFor bool) (settings config.Docs, why string) {
+func (a *adoption) chooseDocs(
+	ctx context.Context, c *chart.Chart, entry config.Chart, askedFor bool,
+) (settings config.Docs, why string) {
 	entry.Schema.Off = true
-	sorted, problem := a.tryGenerating(entry)
+	sorted, problem := a.tryGenerating(ctx, entry)
 	if problem != "" {
 		return config.Docs{Off: true}, problem
 	}
 	entry.Docs.Sort = "file"
-	inFileOrder, _ := a.tryGenerating(entry)
+	inFileOrder, _ := a.tryGenerating(ctx, entry)
 	present, _ := a.Files.ReadFile(c.Path(docs.FileName)) // a missing one has no lines
 	best := sorted
 	if sameLines(present, inFileOrder) > sameLines(present, sorted) {
@@ -123,8 +125,8 @@ func (a *adoption) chooseDocs(c *chart.Chart, entry config.Chart, askedFor bool)
 }
 
 // tryGenerating returns the one file that the entry generates, or why it cannot be made.
-func (a *adoption) tryGenerating(entry config.Chart) (data []byte, problem string) {
-	result := generate.Chart(a.Files, &entry)
+func (a *adoption) tryGenerating(ctx context.Context, entry config.Chart) (data []byte, problem string) {
+	result := generate.Chart(ctx, a.Files, &entry)
 	if len(result.Files) > 0 {
 		return result.Files[0].Data, ""
 	}

@@ -165,7 +165,7 @@ func (r *run) writeCapture(ctx context.Context, m *move, uncaptured []string) er
 		return path.Dir(file) == "."
 	})
 	if isShown && (r.Config.Parent(e.Vendor) != nil || len(e.Own) > 0) {
-		if err := r.regenerate(false); err != nil {
+		if err := r.regenerate(ctx, false); err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,7 @@ func (r *run) finish(ctx context.Context, p *plan, moves []*move, dryRun bool) e
 		}
 		r.limitToChanges(before.Config, moved, slices.Collect(maps.Keys(p.Pins)))
 	}
-	if err := r.regenerate(p.Force); err != nil {
+	if err := r.regenerate(ctx, p.Force); err != nil {
 		return err
 	}
 	r.refreshOutputs(ctx)

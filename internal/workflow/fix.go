@@ -48,7 +48,7 @@ func Fix(ctx context.Context, env project.Env, opts FixOptions) (*report.Report,
 			picked = picked[n:]
 		}
 		r.WriteLock()
-		if err := errors.Join(r.writeSuggested(left), r.regenerate(false)); err != nil {
+		if err := errors.Join(r.writeSuggested(left), r.regenerate(ctx, false)); err != nil {
 			return err
 		}
 		r.refreshOutputs(ctx)

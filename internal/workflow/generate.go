@@ -28,7 +28,7 @@ func Generate(ctx context.Context, env project.Env, opts GenerateOptions) (*repo
 		if err := r.limitTo(opts.Charts); err != nil {
 			return err
 		}
-		if err := r.regenerate(opts.Force); err != nil {
+		if err := r.regenerate(ctx, opts.Force); err != nil {
 			return err
 		}
 		r.report.Actions = append(r.report.Actions, generate.Withheld(r.scope.of(r.Config))...)
@@ -40,10 +40,10 @@ func Generate(ctx context.Context, env project.Env, opts GenerateOptions) (*repo
 }
 
 // regenerate plans every generated file of the charts in scope. It fails where one cannot be made.
-func (r *run) regenerate(force bool) error {
+func (r *run) regenerate(ctx context.Context, force bool) error {
 	var errs []error
 	for _, chart := range generate.Charts(r.scope.of(r.Config)) {
-		result := generate.Chart(r.Files, &chart)
+		result := generate.Chart(ctx, r.Files, &chart)
 		for _, f := range result.Findings {
 			made := slices.ContainsFunc(result.Files, func(file generate.File) bool { return file.Check == f.Check })
 			if f.Severity != "" || made {

@@ -65,7 +65,7 @@ func Remove(ctx context.Context, env project.Env, name string, force bool) (*rep
 		}
 		r.WriteLock()
 		r.limitToChanges(r.Config, nil, nil)
-		if err := r.regenerate(force); err != nil {
+		if err := r.regenerate(ctx, force); err != nil {
 			return err
 		}
 		r.refreshOutputs(ctx)

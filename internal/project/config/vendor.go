@@ -46,9 +46,6 @@ var plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 // IsName reports whether name can name an entry or a patch, and so a file.
 func IsName(name string) bool { return plainName.MatchString(name) }
 
-// IsExactVersion reports whether version is one version rather than a range.
-func IsExactVersion(version string) bool { return versions.IsExact(version) }
-
 // Extends reports whether proven rewrites are applied to new sites.
 func (v *Vendor) Extends() bool { return v.Extend == nil || *v.Extend }
 
