@@ -7,6 +7,7 @@ package expect
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/chartkit/chartkit/internal/project/config"
 	"github.com/chartkit/chartkit/internal/render"
@@ -20,6 +21,11 @@ import (
 func Check(rule *config.Expect, r *render.Result) (broken []finding.Finding, unmatched *finding.Finding) {
 	if rule.IsRBAC() {
 		return checkAccess(rule, r)
+	}
+	// No field of an object, a pod or a container has a slash, so `absent` would always pass.
+	if i := strings.IndexAny(rule.Field, `/.["'`); i >= 0 && rule.Field[i] == '/' {
+		return nil, atRule(rule.Line, fmt.Sprintf("field %q has slashes between its keys", rule.Field),
+			"write dots, as in metadata.name")
 	}
 	objects, err := manifest.Select(r.Objects, rule.Select, r.Namespace)
 	if err != nil {

@@ -194,3 +194,7 @@ func TestAccess(t *testing.T) {
 		"serviceAccount: opp, can: get, resources: pods":                          `chartkit.yaml:4: no service account "opp"…did you mean "op"?`,
 	})
 }
+
+func TestAPathWithSlashesFails(t *testing.T) {
+	try(t, workloads, map[string]string{"each: object, field: /spec/replicas, absent: true": "has slashes"})
+}

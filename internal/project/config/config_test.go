@@ -64,8 +64,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		entry("path: a, patches: a/patches"):   "overlaps the patches of a",
 		entry("path: a, patches: ."):           "overlaps the patches of a",
 
-		entry("path: a, resolve: [{file: ../a, take: ours}]"):                                     "can match nothing",
-		"version: 1\ncharts: [{path: a, expect: [{each: object, field: /spec/x, absent: true}]}]": "write dots",
+		entry("path: a, resolve: [{file: ../a, take: ours}]"): "can match nothing",
 
 		entry("path: a") + second + "path: a/b}\n":                     "overlaps the tree of b",
 		entry("path: a") + second + "path: b, patches: patches/a}\n":   "share the patch folder",

@@ -175,10 +175,6 @@ func validateField(path string, line int) error {
 	if _, err := fieldpath.Parse(path); err != nil {
 		return problem(line, "field: "+err.Error(), fieldpath.Hint)
 	}
-	// No field of an object, a pod or a container has a slash, so `absent` would always pass.
-	if i := strings.IndexAny(path, "/.[\"'"); i >= 0 && path[i] == '/' {
-		return problem(line, fmt.Sprintf("field %q has slashes between its keys", path), "write dots, as in metadata.name")
-	}
 	return nil
 }
 
