@@ -41,8 +41,12 @@ func TestRealServerAgrees(t *testing.T) {
 	t.Run("with each case", func(t *testing.T) {
 		eachCase(t, func(t *testing.T, _ testCase, o *manifest.Object) {
 			problems := problemsOf(t, &v, o, minor)
+			dryRun := []string{metav1.DryRunAll}
+			if len(problems) > 0 && problems[0].Outcome == Unsure {
+				dryRun = nil // a dry run allocates no node port, and so takes one out of range
+			}
 			for _, helm := range []int{0, 3, 4} {
-				warnings, err := client.send(o, helm, metav1.DryRunAll)
+				warnings, err := client.send(o, helm, dryRun...)
 				refused, warned := false, false
 				for _, p := range problems {
 					refused = p.Outcome == Unsure || p.Outcome.RefusedUnder(helm)
