@@ -291,3 +291,18 @@ func TestADomainThatThePatchReplaces(t *testing.T) {
 		"in one place": {base: base, theirs: theirs, ours: texts{pod: "a: web.svc.corp.example;b: 1;c: db.svc.cluster.local;"}},
 	})
 }
+
+func TestADependencyThatThePatchAddsHasItsOwnVersion(t *testing.T) {
+	const rest = "name: a;type: application;icon: b;"
+	adds := func(text, notes string, want texts) example {
+		return example{
+			base: texts{"Chart.yaml": "version: 1.0.0;" + rest}, theirs: texts{"Chart.yaml": "version: 2.0.0;" + rest},
+			ours: texts{"Chart.yaml": "version: 1.0.0;" + rest + text}, notes: notes, want: want,
+		}
+	}
+	run(t, map[string]example{
+		"a dependency":  adds("dependencies:;  - name: db;    version: 1.0.0;", "", nil),
+		"on one line":   adds("dependencies: [{name: db, version: 1.0.0}];", "", nil),
+		"an annotation": adds("annotations:;  upstream: 1.0.0;", "gap stale-version Chart.yaml:6", texts{}),
+	})
+}

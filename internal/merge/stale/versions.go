@@ -17,7 +17,7 @@ import (
 func oldVersions(b *bump.Bump, f patched, version versions.Move) (warnings []Warning) {
 	lines := slices.DeleteFunc(f.ourLines(), func(i int) bool {
 		// A range names an old version on purpose.
-		return !versions.Has(f.Raw[i]) || strings.ContainsAny(f.Lines[i].Value, "<>")
+		return !versions.Has(f.Raw[i]) || strings.ContainsAny(f.Lines[i].Value, "<>") || f.isOurDependency(i)
 	})
 	if len(lines) == 0 {
 		return nil
@@ -46,6 +46,20 @@ func oldVersions(b *bump.Bump, f patched, version versions.Move) (warnings []War
 		warnings = append(warnings, w)
 	}
 	return warnings
+}
+
+// isOurDependency reports whether line i is part of a dependency that the patch adds, whose version is its own.
+func (f patched) isOurDependency(i int) bool {
+	keys := f.Keys(i)
+	if f.path != bump.ChartFile || len(keys) == 0 || keys[0] != "dependencies" {
+		return false
+	}
+	for k := range f.upstream.Lines {
+		if slices.Equal(f.upstream.Keys(k), keys) {
+			return false
+		}
+	}
+	return true
 }
 
 // distinctMoves keeps the moves whose old version is hardly found by chance. It adds each without its suffixes,
