@@ -137,7 +137,8 @@ func (v *validation) refusal(
 	key := slices.Concat(prefix, violation.Path)
 	file, line, steps := override.Origin(layers, key)
 	if len(prefix) > 0 && len(violation.Path) > 0 && violation.Path[0] == "global" {
-		if top, at, n := override.Origin(layers, violation.Path); n > 0 && n+len(prefix) >= steps { // the top chart's globals win
+		// The top chart's globals win.
+		if top, at, n := override.Origin(layers, violation.Path); n > 0 && n+len(prefix) >= steps {
 			file, line, key = top, at, violation.Path
 		}
 	}

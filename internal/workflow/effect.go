@@ -51,7 +51,8 @@ func (r *run) patchEffects(ctx context.Context, v *config.Vendor) (effects []rep
 		for _, p := range e.Series {
 			effects = append(effects, report.PatchEffect{
 				Name: p.Name(), Files: p.Paths(), State: "unknown",
-				Note: "its effect is not known until the tree matches the patches; capture the edits, or run `chartkit revendor`",
+				Note: "its effect is not known until the tree matches the patches; capture the edits, " +
+					"or run `chartkit revendor`",
 			})
 		}
 		return effects
