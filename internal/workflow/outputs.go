@@ -1,10 +1,13 @@
 package workflow
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/report/finding"
 	"github.com/chartkit/chartkit/internal/text/textfile"
 )
@@ -19,9 +22,24 @@ func (r *run) writeOutputs(ctx context.Context) error {
 			continue
 		}
 		old, _ := r.Files.ReadFile(result.Output()) // a missing one is written
-		r.writeGenerated(result.Output(), textfile.Like(data, old))
+		if data = textfile.Like(data, old); !bytes.Equal(data, old) && holdsMore(old, result.Objects) {
+			r.report.Say("saved the earlier %s as %s", result.Output(), r.Save(result.Output(), old))
+		}
+		r.writeGenerated(result.Output(), data)
 	}
 	return errors.Join(errs...)
+}
+
+// holdsMore reports whether a file holds anything but versions of the objects. Someone may have written that by hand.
+func holdsMore(file []byte, objects []*render.Object) bool {
+	known := map[[2]string]bool{}
+	for _, o := range objects {
+		known[[2]string{o.Kind, o.Name}] = true
+	}
+	return slices.ContainsFunc(manifest.Split(string(textfile.Plain(file))), func(text string) bool {
+		data := manifest.Parse(text).Data
+		return !known[[2]string{manifest.Text(data, "kind"), manifest.Text(data, "metadata", "name")}]
+	})
 }
 
 // refreshOutputs is writeOutputs for a command with another job, which a chart that does not render must not
