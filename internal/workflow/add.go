@@ -284,7 +284,7 @@ func (a *adoption) listFork(ctx context.Context, dir string) error {
 	case a.renderer.Render(ctx, render.Input{FS: a.Files, Chart: entry}).Err != nil:
 		a.report.Say("did not list %s below `charts:`, as it does not render with its default values; "+
 			"`chartkit init %s` lists it and says why", dir, finding.ShellWord(dir))
-		return nil
+		return nil //nolint:nilerr // the tree is vendored all the same
 	}
 	return a.listChart(ctx, fork, true)
 }
