@@ -106,9 +106,9 @@ func (s *subject) hasUpstreamsSchemas(crd *render.Object) bool {
 }
 
 // schemaLines returns the lines of a template from each openAPIV3Schema to the next key that is indented no further.
-func schemaLines(template []byte) (lines []byte) {
+func schemaLines(template []byte) []byte {
 	const outside = -1
-	schemaIndent := outside
+	lines, schemaIndent := make([]byte, 0, len(template)), outside
 	for line := range bytes.Lines(template) {
 		text := bytes.TrimSpace(line)
 		indent := len(line) - len(bytes.TrimLeft(line, " "))

@@ -69,6 +69,9 @@ func bump(ctx context.Context, env project.Env, opts BumpOptions) (*report.Repor
 		if err != nil {
 			return err
 		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		r.renderEarly(ctx, p)
 		return r.start(ctx, p, opts)
 	})
 }

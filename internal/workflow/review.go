@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"context"
-	"io/fs"
 	"slices"
 
 	"github.com/chartkit/chartkit/internal/check"
@@ -12,12 +11,10 @@ import (
 
 // review fills in the bump's report, and runs the checks on the project as planned.
 func (r *run) review(ctx context.Context, before *config.Config, moves []*move) error {
-	renderer := new(render.Renderer)
-	oldFiles, before := r.beforeMoves(before, moves)
+	old := r.beforeMoves(ctx, before, moves)
 	pass := &check.Pass{
-		Snapshot: check.NewSnapshot(ctx, renderer, r.Files, r.scope.of(r.Config)),
-		Before:   check.NewSnapshot(ctx, renderer, oldFiles, r.scope.of(before)),
-		Context:  ctx, Project: r.Project,
+		Snapshot: check.NewSnapshot(ctx, old.Renderer, r.Files, r.scope.of(r.Config)),
+		Before:   old, Context: ctx, Project: r.Project,
 	}
 	go pass.Before.Renders()
 	moves = slices.DeleteFunc(slices.Clone(moves), func(m *move) bool { return m.carried == nil })
@@ -45,14 +42,30 @@ func (r *run) review(ctx context.Context, before *config.Config, moves []*move) 
 
 // beforeMoves returns the project that a bump is compared with: the one on disk, whose config is given. What a git
 // merge leaves on disk was never installed, so there it is the commit that the patches come from.
-func (r *run) beforeMoves(onDisk *config.Config, moves []*move) (fs.FS, *config.Config) {
+func (r *run) beforeMoves(ctx context.Context, onDisk *config.Config, moves []*move) *check.Snapshot {
 	for _, m := range moves {
 		if m.rebase == nil || m.rebase.Commit == "" {
 			continue
 		}
 		if old, err := r.atRevision(m.rebase.Commit); err == nil {
-			return old.files, old.config
+			return check.NewSnapshot(ctx, new(render.Renderer), old.files, r.scope.of(old.config))
 		}
 	}
-	return r.Files.Unplanned(), onDisk
+	cfg := r.scope.of(onDisk)
+	if early := r.renderedEarly; early != nil && slices.Equal(early.Config.RenderedPaths(), cfg.RenderedPaths()) {
+		early.Config = cfg
+		return early
+	}
+	return check.NewSnapshot(ctx, new(render.Renderer), r.Files.Unplanned(), cfg)
+}
+
+// renderEarly starts to render the charts that hold the plan's trees, on the core that merging leaves idle.
+// A bump seldom reaches other charts than those.
+func (r *run) renderEarly(ctx context.Context, p *plan) {
+	holders := new(scope)
+	for _, t := range p.Targets {
+		holders.charts = append(holders.charts, r.Config.ChartsAround(r.Config.Entry(t.Name).Path)...)
+	}
+	r.renderedEarly = check.NewSnapshot(ctx, new(render.Renderer), r.Files.Unplanned(), holders.of(r.Config))
+	go r.renderedEarly.Renders()
 }

@@ -29,6 +29,8 @@ type run struct {
 	report *report.Report
 	// scope is nil where the command answers for the whole project.
 	scope *scope
+	// renderedEarly is nil unless a bump has started to render the project on disk.
+	renderedEarly *check.Snapshot
 }
 
 // within opens the project, does a command's work in it, and completes the report.

@@ -110,6 +110,9 @@ func (c *carrier) missedHabit(l, was outline.Line, text string, rewritten bool) 
 	isDone := func(r *Rule) bool {
 		return strings.Contains(l.Text, r.anchor) && (r.after.MatchString(l.Text) || c.isHelper(r, l))
 	}
+	if !c.habits.any(func(trait string) bool { return strings.Contains(l.Text, strings.Trim(trait, `":`)) }) {
+		return ""
+	}
 	now := traits(l)
 	if len(now) == 0 || slices.ContainsFunc(c.rules, isDone) {
 		return ""
