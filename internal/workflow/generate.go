@@ -66,6 +66,9 @@ func (r *run) regenerate(ctx context.Context, force bool) error {
 			r.writeGenerated(file.Path, textfile.Like(file.Data, old))
 		}
 	}
+	if err := ctx.Err(); err != nil {
+		return err // the errors above may only be its effects
+	}
 	copies, err := crds.Refresh(r.Files, r.Config, r.scope.of(r.Config).Charts)
 	for _, name := range slices.Sorted(maps.Keys(copies)) {
 		r.writeGenerated(name, copies[name])
