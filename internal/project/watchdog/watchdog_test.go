@@ -14,7 +14,10 @@ func blame(cause, _ string) error { return errors.New("a.yaml: " + cause) }
 
 // stuck returns work that calls start, and then returns only when the test ends.
 func stuck(t *testing.T, start func(wait func())) func() (int, error) {
+	done := make(chan struct{})
+	t.Cleanup(func() { <-done }) // or its memory would count in the next test
 	return func() (int, error) {
+		defer close(done)
 		start(func() { <-t.Context().Done() })
 		return 0, nil
 	}
