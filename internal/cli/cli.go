@@ -19,7 +19,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
-	_ "github.com/chartkit/chartkit/internal/cli/ballast" // for fewer garbage collections
+	_ "github.com/chartkit/chartkit/internal/cli/heap" // for fewer garbage collections and page faults
 	"github.com/chartkit/chartkit/internal/project/watchdog"
 	"github.com/chartkit/chartkit/internal/report"
 	"github.com/chartkit/chartkit/internal/report/finding"
