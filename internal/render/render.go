@@ -199,10 +199,11 @@ func (rd *Renderer) run(ctx context.Context, jobs ...job) []*Result {
 	return results
 }
 
-// each calls do for 0 to n-1 on all cores, until ctx ends.
+// each calls do for 0 to n-1 on all cores, until ctx ends. It starts more calls than there are cores, so that
+// with three profiles on two cores the last does not run alone.
 func each(ctx context.Context, n int, do func(i int)) {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i := 0; i < n && ctx.Err() == nil; i++ {
 		group.Go(func() error {
 			do(i)
