@@ -2,10 +2,7 @@
 // initialised before the Kubernetes libraries are. docs/performance.md says what it saves.
 package heap
 
-import (
-	"runtime"
-	"runtime/debug"
-)
+import "runtime/debug"
 
 const (
 	// ballastSize is how much later the garbage collector starts. Go collects whenever the heap has doubled,
@@ -26,8 +23,7 @@ func init() {
 	for _, block := range allocate(workingSize) {
 		useHugePages(block)
 	}
-	runtime.GC() // frees those blocks for the allocations that follow
-	debug.SetGCPercent(percent)
+	debug.SetGCPercent(percent) // a collection starts, and frees those blocks for the allocations that follow
 }
 
 // allocate returns blocks of the given size in all. They take no memory until they are written to.
