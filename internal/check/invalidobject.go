@@ -110,8 +110,8 @@ func schemaLines(template []byte) []byte {
 	const outside = -1
 	lines, schemaIndent := make([]byte, 0, len(template)), outside
 	for line := range bytes.Lines(template) {
-		text := bytes.TrimSpace(line)
 		indent := len(line) - len(bytes.TrimLeft(line, " "))
+		text := bytes.TrimSpace(line[indent:])
 		if indent <= schemaIndent && len(text) > 0 && text[0] != '#' && text[0] != '{' {
 			schemaIndent = outside
 		}

@@ -166,12 +166,15 @@ func IsBuiltIn(name string) bool {
 // so that every line keeps its number.
 func Mask(text, mark string) string {
 	var out strings.Builder
+	out.Grow(len(text))
 	done := 0
 	for _, a := range Scan(text).Actions {
-		out.WriteString(text[done:a.Start] + mark + strings.Repeat("\n", a.LastLine-a.Line))
+		out.WriteString(text[done:a.Start])
+		out.WriteString(mark + strings.Repeat("\n", a.LastLine-a.Line))
 		done = a.End
 	}
-	return out.String() + text[done:]
+	out.WriteString(text[done:])
+	return out.String()
 }
 
 // FromDollar returns text with $ wherever its actions use the dot as the root: .Values becomes $.Values.

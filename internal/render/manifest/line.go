@@ -81,13 +81,14 @@ func newOutline(source string) *outline {
 	number := 0
 	for raw := range strings.Lines(source) {
 		number++
-		text := strings.TrimSpace(raw)
+		unindented := strings.TrimLeft(raw, " ")
+		text := strings.TrimSpace(unindented)
 		switch {
 		case strings.HasPrefix(raw, "---"):
 			all.add(lines)
 			lines = lines[len(lines):]
 		case text != "" && text[0] != '#' && !strings.HasPrefix(text, action):
-			indent := len(raw) - len(strings.TrimLeft(raw, " "))
+			indent := len(raw) - len(unindented)
 			lines = append(lines, line{number, indent, text == "-" || strings.HasPrefix(text, "- "), text})
 		}
 	}
