@@ -21,7 +21,7 @@ const (
 
 var ballast [][]byte //nolint:unused // only its size matters
 
-func init() {
+func init() { //nolint:gochecknoinits // the libraries allocate before main starts
 	percent := debug.SetGCPercent(-1)
 	ballast = allocate(lastingBallast)
 	allocate(lastingBallast + earlyBallast) // is freed at once, and then holds what the run allocates
