@@ -1,5 +1,5 @@
 // Package heap prepares Go's heap for a short run that allocates fast. It imports no library, so that it is
-// initialised before the Kubernetes libraries are. docs/performance.md says what it saves.
+// initialised before most of them are. docs/performance.md says what it saves.
 //
 // Go collects garbage whenever the heap has doubled, which in a small heap is many times a second. Ballast is
 // memory that is never touched: it counts as heap, so collections come later, and it takes no real memory.
@@ -15,6 +15,8 @@ const (
 	lastingBallast = 48 << 20
 	// earlyBallast delays the first one further, so that a verify of a large chart needs none.
 	earlyBallast = 64 << 20
+	// workingSize is what a run can allocate before its first collection.
+	workingSize = lastingBallast + earlyBallast
 	// blockSize is small because Go clears a whole slice, and so touches it, if any part of it was in use before.
 	blockSize = 4 << 20
 )
@@ -24,7 +26,7 @@ var ballast [][]byte //nolint:unused // only its size matters
 func init() { //nolint:gochecknoinits // the libraries allocate before main starts
 	percent := debug.SetGCPercent(-1)
 	ballast = allocate(lastingBallast)
-	allocate(lastingBallast + earlyBallast) // is freed at once, and then holds what the run allocates
+	allocate(workingSize) // the collection below frees these blocks, and the run reuses their addresses
 	early := allocate(earlyBallast)
 	debug.SetGCPercent(percent)
 	go func() {
