@@ -88,6 +88,12 @@ func TestClashingDefines(t *testing.T) {
 		return chart("charts/"+name+"/", name, "", "") + uses("charts/"+name+"/") +
 			chart("charts/"+name+"/charts/lib/", "lib", ", type: library", body)
 	}
+	withBlock := func(name, body string) string {
+		dir := "charts/" + name + "/"
+		return file(dir, "Chart.yaml", "{apiVersion: v2, name: "+name+", version: 1.0.0}") +
+			file(dir, "templates/c.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: "+name+
+				"\ndata:\n  a: x{{- block `port` . }}"+body+"{{ end }}")
+	}
 	cases{
 		"two bodies": {
 			bothHelms + sub("a", "1") + sub("b", "2"),
@@ -95,6 +101,8 @@ func TestClashingDefines(t *testing.T) {
 				"app/charts/a/templates/_h.tpl, which changes ConfigMap b; ",
 		},
 		"two versions of a library": {withLibrary("a", "1") + withLibrary("b", "2"), "app/charts/b/charts/lib/…ConfigMap b"},
+		"two blocks":                {withBlock("a", "1") + withBlock("b", "2"), `app/charts/b/templates/c.yaml:6: b defines "port"…ConfigMap b`},
+		"one block":                 {withBlock("a", "1") + withBlock("b", "1")},
 		"one body":                  {sub("a", "1") + sub("b", "1")},
 		"one result":                {sub("a", "1") + sub("b", "{{ 1 }}")},
 		"random results":            {sub("a", "{{ randAlpha 9 }}") + sub("b", "{{ 9 | randAlpha }}")},

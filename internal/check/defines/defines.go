@@ -2,11 +2,11 @@
 package defines
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,12 +73,15 @@ func Clashes(ctx context.Context, r *render.Result) (found []finding.Finding) {
 	return found
 }
 
+// defineAction matches the start of an action that defines a template.
+var defineAction = regexp.MustCompile(`\{\{-?\s*(define|block)`)
+
 // definesOf returns the defines of charts. Of several with one name, Helm uses the one that comes first.
 func definesOf(charts []helm.Enabled) []define {
 	var all []define
 	for i, c := range charts {
 		for name, file := range c.Files {
-			if !strings.HasPrefix(name, "templates/") || !bytes.Contains(file.Data, []byte("define")) {
+			if !strings.HasPrefix(name, "templates/") || !defineAction.Match(file.Data) {
 				continue
 			}
 			text := string(file.Data)
@@ -104,18 +107,29 @@ func related(a, b *helm.Enabled) bool {
 
 // firstCalled returns the first of the wanted defines that an object's template calls, directly or through others.
 func firstCalled(o *render.Object, wanted, all map[string]define) string {
-	names := template.Calls(template.Scan(string(o.Source)).Actions)
+	names := calls(template.Scan(string(o.Source)).Actions)
 	for i := 0; i < len(names); i++ {
 		if _, ok := wanted[names[i]]; ok {
 			return names[i]
 		}
-		for _, name := range template.Calls(all[names[i]].Actions) {
+		for _, name := range calls(all[names[i]].Actions) {
 			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
 	}
 	return ""
+}
+
+// calls returns the templates that actions run. A block runs the one that it defines.
+func calls(actions []template.Action) []string {
+	names := template.Calls(actions)
+	for _, a := range actions {
+		if a.Keyword == "block" {
+			names = append(names, a.After.Define)
+		}
+	}
+	return names
 }
 
 func clash(lost, used define, change *compare.Change) finding.Finding {
