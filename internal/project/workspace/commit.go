@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -162,17 +163,29 @@ func withExecutable(perm fs.FileMode, executable bool) fs.FileMode {
 	return perm &^ 0o111
 }
 
+// apply removes files in turn, as that prunes folders, and then moves the new ones in on all cores.
 func (w *Workspace) apply(changes []change) error {
-	for i, c := range changes {
-		// Staging takes long enough for an editor to save a file.
-		if err := w.requireUnchanged(c); err != nil {
-			return err
-		}
-		if err := w.put(c.Path, c.New, stagedNew(i)); err != nil {
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < len(changes) && failed.Err() == nil; i++ {
+		if changes[i].New != "" {
+			group.Go(func() error { return w.applyFile(i, changes[i]) })
+		} else if err := w.applyFile(i, changes[i]); err != nil {
 			return err
 		}
 	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
 	return w.step(func() error { return w.disk.root.Remove(journalFile) })
+}
+
+func (w *Workspace) applyFile(i int, c change) error {
+	// Staging takes long enough for an editor to save a file.
+	if err := w.requireUnchanged(c); err != nil {
+		return err
+	}
+	return w.put(c.Path, c.New, stagedNew(i))
 }
 
 // put moves a staged file to name or, for an empty digest, removes name.

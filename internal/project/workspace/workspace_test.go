@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -240,6 +241,17 @@ func TestAFileTakesThePlaceOfEmptyFolders(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Join(w.Dir(), "t/flat/empty/too"), 0o755))
 	must(t, w.Commit(t.Context()))
 	expect(t, w, newFiles())
+}
+
+func TestManyFilesShareNewFolders(t *testing.T) {
+	w, want := planned(t), newFiles()
+	for i := range 200 {
+		name := fmt.Sprintf("t/turns/%d/%d/%d", i/50, i/5, i)
+		want[name] = name
+		w.WriteFile(name, []byte(name))
+	}
+	must(t, w.Commit(t.Context()))
+	expect(t, w, want)
 }
 
 func TestCancellingChangesNothing(t *testing.T) {
