@@ -33,7 +33,8 @@ const (
 // A render that kubectl applies counts before those that Helm installs.
 func (s *subject) crdSize() []finding.Finding {
 	type oversize struct {
-		finding finding.Finding
+		result  *render.Result
+		object  *render.Object
 		size    int
 		kubectl bool
 	}
@@ -48,13 +49,13 @@ func (s *subject) crdSize() []finding.Finding {
 			}
 			size, kubectl, known := sizes[o.Text], r.Kubectl() || r.Output() != "", largest[o.Name]
 			if size > annotationLimit && (kubectl && !known.kubectl || kubectl == known.kubectl && size > known.size) {
-				largest[o.Name] = oversize{crdTooLarge(r, o, size), size, kubectl}
+				largest[o.Name] = oversize{r, o, size, kubectl}
 			}
 		}
 	}
 	var found []finding.Finding
 	for _, crd := range largest {
-		found = append(found, crd.finding)
+		found = append(found, crdTooLarge(crd.result, crd.object, crd.size))
 	}
 	return found
 }

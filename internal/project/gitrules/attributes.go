@@ -19,6 +19,9 @@ type setting struct {
 // It leaves out what depends on a user's own settings, such as core.autocrlf.
 func (r *Rules) Converts(name string, data []byte) (rule Rule, attribute string, converts bool) {
 	attributes := r.attributes(path.Join(r.project, name))
+	if len(attributes) == 0 {
+		return Rule{}, "", false
+	}
 	text, eol, encoding := attributes["text"], attributes["eol"], attributes["working-tree-encoding"]
 	if text.value == "" {
 		text = attributes["crlf"] // the former name

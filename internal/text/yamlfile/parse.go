@@ -114,16 +114,16 @@ func Pairs(node *yaml.Node) []Pair {
 	if node == nil || node.Kind != yaml.MappingNode {
 		return nil
 	}
-	taken := map[string]bool{}
-	for i := 0; i < len(node.Content); i += 2 {
-		taken[Resolve(node.Content[i]).Value] = true
-	}
-	var pairs []Pair
+	var taken map[string]bool // made for the first merge key
+	pairs := make([]Pair, 0, len(node.Content)/2)
 	for i := 0; i < len(node.Content); i += 2 {
 		key, value := Resolve(node.Content[i]), Resolve(node.Content[i+1])
 		if key.Tag != "!!merge" {
 			pairs = append(pairs, Pair{key, value})
 			continue
+		}
+		if taken == nil {
+			taken = keysOf(node)
 		}
 		sources := []*yaml.Node{value}
 		if value.Kind == yaml.SequenceNode {
@@ -139,6 +139,14 @@ func Pairs(node *yaml.Node) []Pair {
 		}
 	}
 	return pairs
+}
+
+func keysOf(node *yaml.Node) map[string]bool {
+	keys := map[string]bool{}
+	for i := 0; i < len(node.Content); i += 2 {
+		keys[Resolve(node.Content[i]).Value] = true
+	}
+	return keys
 }
 
 // Get follows keys down from node, and returns nil where one is missing. Of
