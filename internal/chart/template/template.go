@@ -8,6 +8,7 @@
 package template
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -119,6 +120,11 @@ func (f *File) Defines() []Define {
 	}
 	return defines
 }
+
+var defineAction = regexp.MustCompile(`\{\{-?\s*(define|block)`)
+
+// MayDefine is false for a template in which [File.Defines] finds nothing, and is quicker than a scan.
+func MayDefine(data []byte) bool { return defineAction.Match(data) }
 
 // DefineNames returns the names that a template defines.
 func DefineNames(data []byte) []string {

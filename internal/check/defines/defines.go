@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,15 +72,12 @@ func Clashes(ctx context.Context, r *render.Result) (found []finding.Finding) {
 	return found
 }
 
-// defineAction matches the start of an action that defines a template.
-var defineAction = regexp.MustCompile(`\{\{-?\s*(define|block)`)
-
 // definesOf returns the defines of charts. Of several with one name, Helm uses the one that comes first.
 func definesOf(charts []helm.Enabled) []define {
 	var all []define
 	for i, c := range charts {
 		for name, file := range c.Files {
-			if !strings.HasPrefix(name, "templates/") || !defineAction.Match(file.Data) {
+			if !strings.HasPrefix(name, "templates/") || !template.MayDefine(file.Data) {
 				continue
 			}
 			text := string(file.Data)

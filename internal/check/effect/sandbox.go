@@ -129,7 +129,7 @@ func isNotes(name string) bool { return isTemplate(name) && path.Base(name) == "
 
 // defines returns the named templates in a file.
 func (s *sandbox) defines(name string, file tree.File) []template.Define {
-	if !isTemplate(name) || !bytes.Contains(file.Data, []byte("define")) && !bytes.Contains(file.Data, []byte("block")) {
+	if !isTemplate(name) || !template.MayDefine(file.Data) {
 		return nil
 	}
 	return s.scans.scan(file.Data).Defines()
