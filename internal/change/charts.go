@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"testing/fstest"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/checkout"
@@ -17,6 +16,7 @@ import (
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/safepath"
 	"github.com/chartkit/chartkit/internal/text/versions"
+	"github.com/chartkit/chartkit/pkg/tree"
 )
 
 // Charts is two charts that no project lists, and how they are installed. Paths are as the user typed them.
@@ -59,7 +59,7 @@ func FromCharts(ctx context.Context, env checkout.Env, renderer *render.Renderer
 	}
 	addIgnoredDocs(oldFiles, dir, env, charts.Old)
 	addIgnoredDocs(newFiles, dir, env, charts.New)
-	c := Between(ctx, oldFiles, oldConfig, NewState(ctx, renderer, newFiles, newConfig))
+	c := Between(ctx, oldFiles.FS(), oldConfig, NewState(ctx, renderer, newFiles.FS(), newConfig))
 	c.TwoCharts = true
 	if info, err := fs.Stat(env.Locate(charts.New)); err != nil || !info.IsDir() || dir != path.Clean(charts.New) {
 		c.Outside = charts.New
@@ -68,11 +68,10 @@ func FromCharts(ctx context.Context, env checkout.Env, renderer *render.Renderer
 }
 
 // project returns the files and the config of a project that lists one chart, in dir, with the given values.
-func (c Charts) project(env checkout.Env, loaded *chart.Chart, dir string, values, set []string) (fstest.MapFS, *config.Config, error) {
-	files := fstest.MapFS{}
-	for name, file := range loaded.Packaged() {
-		files[path.Join(dir, name)] = &fstest.MapFile{Data: file.Data}
-	}
+func (c Charts) project(
+	env checkout.Env, loaded *chart.Chart, dir string, values, set []string,
+) (tree.Tree, *config.Config, error) {
+	files := loaded.Packaged().Under(dir)
 	profile := config.Profile{Name: config.DefaultProfile, Release: c.Release, Namespace: c.Namespace, APIVersions: c.APIVersions}
 	var err error
 	if profile.Set, err = render.ParseSet(set); err != nil {
@@ -84,10 +83,10 @@ func (c Charts) project(env checkout.Env, loaded *chart.Chart, dir string, value
 			return nil, nil, &finding.Problem{File: typed, Cause: "the values file cannot be read", Fix: "correct its path"}
 		}
 		name := shownPath(typed)
-		for files[name] != nil {
+		for files.Has(name) {
 			name = path.Join("--values", name) // it must not take the place of a chart's own file
 		}
-		files[name], profile.Values = &fstest.MapFile{Data: data}, append(profile.Values, name)
+		files[name], profile.Values = tree.File{Data: data}, append(profile.Values, name)
 	}
 	entry := config.Chart{
 		Path: dir, FromFlags: true, KubeVersion: c.KubeVersion, Profiles: []config.Profile{profile},
@@ -98,16 +97,16 @@ func (c Charts) project(env checkout.Env, loaded *chart.Chart, dir string, value
 
 // addIgnoredDocs copies to dir the Markdown files of a chart's folder that its .helmignore leaves out,
 // since the notes on upgrading are often among them. They stay ignored there.
-func addIgnoredDocs(files fstest.MapFS, dir string, env checkout.Env, typed string) {
+func addIgnoredDocs(files tree.Tree, dir string, env checkout.Env, typed string) {
 	folder, err := fs.Sub(env.Locate(typed))
-	if err != nil || files[path.Join(dir, chart.IgnoreFile)] == nil {
+	if err != nil || !files.Has(path.Join(dir, chart.IgnoreFile)) {
 		return
 	}
 	for _, pattern := range []string{"*.md", "docs/*.md"} {
 		names, _ := fs.Glob(folder, pattern) // an archive has none
 		for _, name := range names {
 			if data, err := fs.ReadFile(folder, name); err == nil {
-				files[path.Join(dir, name)] = &fstest.MapFile{Data: data}
+				files[path.Join(dir, name)] = tree.File{Data: data}
 			}
 		}
 	}

@@ -110,10 +110,7 @@ func (c *Chart) parse() (*Chart, error) {
 }
 
 // Has reports whether the chart has the named file.
-func (c *Chart) Has(name string) bool {
-	_, ok := c.Files[name]
-	return ok
-}
+func (c *Chart) Has(name string) bool { return c.Files.Has(name) }
 
 // ParseYAML parses one of the chart's files. A missing file gives an empty map.
 func (c *Chart) ParseYAML(name string) (*yaml.Node, error) {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"context"
-	"testing/fstest"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/config"
@@ -14,11 +13,7 @@ const AloneDir = "chart"
 
 // Alone renders the chart in files without a project or a parent. It is lenient, since those may give what it requires.
 func (r *Renderer) Alone(ctx context.Context, files tree.Tree, values map[string]any) *Result {
-	fsys := fstest.MapFS{}
-	for name, file := range files {
-		fsys[AloneDir+"/"+name] = &fstest.MapFile{Data: file.Data}
-	}
 	metadata, _ := chart.Identify(AloneDir, files) // the render fails with the same error
 	listed := &config.Chart{Path: AloneDir, KubeVersion: NewestKubeVersion(metadata.KubeVersion)}
-	return r.Render(ctx, Input{FS: fsys, Chart: listed, Extra: values, Lenient: true})
+	return r.Render(ctx, Input{FS: files.Under(AloneDir).FS(), Chart: listed, Extra: values, Lenient: true})
 }

@@ -30,6 +30,12 @@ func (t Tree) Paths() []string {
 	return slices.Sorted(maps.Keys(t))
 }
 
+// Has reports whether t has a file at the path.
+func (t Tree) Has(name string) bool {
+	_, ok := t[name]
+	return ok
+}
+
 // Sub returns the files below the folder dir, with paths relative to it.
 func (t Tree) Sub(dir string) Tree {
 	sub := Tree{}

@@ -3,8 +3,10 @@ package tree_test
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -72,5 +74,19 @@ func TestReadRefusesWhatIsTooLarge(t *testing.T) {
 		if _, err := tree.Read(os.DirFS(dir), "."); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestFS(t *testing.T) {
+	files := tree.Tree{"Chart.yaml": {Data: []byte("name: a")}, "templates/a.yaml": {}}.Under("charts/a")
+	got, err := tree.Read(files.FS(), "charts")
+	if err != nil || !slices.Equal(got.Paths(), []string{"a/Chart.yaml", "a/templates/a.yaml"}) {
+		t.Fatalf("got %v, %v", got.Paths(), err)
+	}
+	if text := string(got["a/Chart.yaml"].Data); text != "name: a" {
+		t.Errorf("Chart.yaml holds %q", text)
+	}
+	if _, err := fs.ReadFile(files.FS(), "charts/b"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file gives %v", err)
 	}
 }

@@ -3,7 +3,6 @@ package patcheffect
 import (
 	"bytes"
 	"path"
-	"testing/fstest"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/finding"
@@ -40,11 +39,7 @@ func (b *bump) ignoredFiles() (found []finding.Finding) {
 
 // loadAlone loads a tree as `helm package` does. It returns nil if the tree is no chart.
 func loadAlone(files tree.Tree) *chart.Chart {
-	project := fstest.MapFS{}
-	for name, file := range files {
-		project["chart/"+name] = &fstest.MapFile{Data: file.Data}
-	}
-	if c, err := chart.Load(project, "chart"); err == nil {
+	if c, err := chart.Load(files.Under("chart").FS(), "chart"); err == nil {
 		return c
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path"
 	"sync"
-	"testing/fstest"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/render"
@@ -30,11 +29,11 @@ func (v *version) newVariant(files tree.Tree) *variant {
 
 // hostWith returns a copy of the host in memory, with other files in place of the tree's.
 func (v *version) hostWith(files tree.Tree) fs.FS {
-	project := fstest.MapFS{}
+	project := tree.Tree{}
 	for _, c := range v.Renders[0].Source.All() {
 		if c.Parent == nil || c.Live {
 			for name, file := range c.Files {
-				project[c.Path(name)] = &fstest.MapFile{Data: file.Data}
+				project[c.Path(name)] = file
 			}
 		}
 	}
@@ -45,9 +44,9 @@ func (v *version) hostWith(files tree.Tree) fs.FS {
 		if path.Base(name) == chart.MetadataFile {
 			file.Data = withNameAndVersion(file.Data, v.Patched[name].Data)
 		}
-		project[path.Join(v.Dir, name)] = &fstest.MapFile{Data: file.Data}
+		project[path.Join(v.Dir, name)] = file
 	}
-	return project
+	return project.FS()
 }
 
 // withNameAndVersion gives a Chart.yaml the name and version of another. A patch that renames
