@@ -6,6 +6,7 @@ import (
 
 	"github.com/chartkit/chartkit/internal/change"
 	"github.com/chartkit/chartkit/internal/chart"
+	"github.com/chartkit/chartkit/internal/chart/usage"
 	"github.com/chartkit/chartkit/internal/check/override"
 	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/finding"
@@ -37,7 +38,8 @@ func (r *Result) DefaultChanges(m *change.Move) override.DefaultChanges {
 	if oldErr != nil || newErr != nil {
 		return override.DefaultChanges{}
 	}
-	changes, _ := override.Compare(override.New(nil, old, nil), override.New(nil, now, nil)).Defaults(now.Dir)
+	before, after := override.New(nil, usage.Of(old), nil), override.New(nil, usage.Of(now), nil)
+	changes, _ := override.Compare(before, after).Defaults(now.Dir)
 	return changes
 }
 
@@ -77,7 +79,8 @@ func (p *Pass) isHeldBack(dir string, keys []string) bool {
 // overrides is shared by the checks of values.
 func (s *subject) overrides() *override.Overrides {
 	return once(s.pass.Snapshot, "overrides of "+s.chart.Path, func() *override.Overrides {
-		return override.New(s.fsys, s.source, slices.DeleteFunc(slices.Clone(s.results), s.isUpstreamTest))
+		loaded := s.results[slices.IndexFunc(s.results, func(r *render.Result) bool { return r.Source != nil })]
+		return override.New(s.fsys, loaded.Usage(), slices.DeleteFunc(slices.Clone(s.results), s.isUpstreamTest))
 	})
 }
 

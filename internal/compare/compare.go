@@ -82,6 +82,11 @@ func Objects(before, after []*manifest.Object, namespace string) []*Change {
 	return withoutGenerated(changes(entries(before, namespace), entries(after, namespace)), everywhere)
 }
 
+// Match is [Objects] without the fields: it only says which object became which.
+func Match(before, after []*manifest.Object, namespace string) []*Change {
+	return pair(entries(before, namespace), entries(after, namespace), func(_, _ *entry) []Field { return nil })
+}
+
 // Upgrade installs old, which must have rendered, into a cluster in memory, and compares it with the upgrade to the
 // chart and values of now. That render may have failed. The result is nil if no object of it can be had at all.
 func Upgrade(ctx context.Context, old, now *render.Result) *Pair {

@@ -41,14 +41,22 @@ func groupAfterExtensions(kind string) string {
 	return "apps"
 }
 
+// changes returns what became of each object, with the fields that differ.
 func changes(before, after []*entry) []*Change {
 	schemas := customSchemas(after)
-	diff := func(old, now *entry) *Change {
+	return pair(before, after, func(old, now *entry) []Field {
 		fields := diffObjects(old.Object, now.Object, schemas[now.APIVersion+" "+now.Kind])
 		if old.id.Namespace == now.id.Namespace { // whether or not the template writes it out
 			fields = slices.DeleteFunc(fields, func(f Field) bool { return f.Under("metadata", "namespace") })
 		}
-		return &Change{ID: now.id, Old: old.Object, New: now.Object, Fields: fields}
+		return fields
+	})
+}
+
+// pair finds the new version of each object, and takes the fields of each pair from a function.
+func pair(before, after []*entry, fields func(old, now *entry) []Field) []*Change {
+	diff := func(old, now *entry) *Change {
+		return &Change{ID: now.id, Old: old.Object, New: now.Object, Fields: fields(old, now)}
 	}
 	var all []*Change
 	keep := func(old, now *entry) { all = append(all, diff(old, now)) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/compare"
+	"github.com/chartkit/chartkit/internal/image"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/render/rbac"
 	"github.com/chartkit/chartkit/internal/secret"
@@ -30,6 +31,17 @@ func (e Edit) Show(value string) string {
 		return value
 	}
 	return manifest.Show(value)
+}
+
+// Images returns what an edit of an image gives without and with the effect.
+func (e Edit) Images() (without, with image.Ref, isImage bool) {
+	if len(e.Removed) != 1 || len(e.Added) != 1 {
+		return without, with, false
+	}
+	// Without an override, the template may print a separator with nothing behind it.
+	without, wasImage := image.In(e.lastStep(), strings.TrimRight(e.Removed[0], ":@"))
+	with, isImage = image.In(e.lastStep(), strings.TrimRight(e.Added[0], ":@"))
+	return without, with, wasImage && isImage
 }
 
 // String says what happens to the object, as in `spec.replicas: 1 → 3`.

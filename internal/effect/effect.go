@@ -24,6 +24,15 @@ type Effect struct {
 	Objects []Object
 }
 
+// Pending is an effect whose render without the patch, override or switch is made only once a question needs it.
+type Pending struct {
+	With   *render.Result
+	Effect func() *Effect
+}
+
+// Pending returns an effect that is rendered already as a pending one.
+func (e *Effect) Pending() Pending { return Pending{e.With, func() *Effect { return e }} }
+
 // Object is one object in both renders of an effect. It is nil in the render that lacks it.
 type Object struct{ Without, With *manifest.Object }
 
@@ -70,6 +79,11 @@ func (e *Effect) Edits(ctx context.Context) (all []Edit) {
 		all = append(all, slices.DeleteFunc(o.Edits(), digests.explain)...)
 	}
 	return all
+}
+
+// EditsOf returns what the effect does to one object of the render that has it, by the [Field.Key] of each edit.
+func (e *Effect) EditsOf(with *manifest.Object) map[string]Edit {
+	return byKey(Object{e.without(with), with}.Edits())
 }
 
 // without returns what an object of the render with the effect is in the other render, or nil.

@@ -85,6 +85,11 @@ func TestEdits(t *testing.T) {
 
 func TestLost(t *testing.T) {
 	binding := object("Binding", "admin", "target: admin")
+	named := object("Service", "'"+x+"-web'", "")
+	crd := func(field, schemaType string) string {
+		return "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}\nspec:\n  " +
+			field + "\n  versions: [{name: v1, schema: {openAPIV3Schema: {type: " + schemaType + "}}}]\n"
+	}
 	unlessOn := "{{ if eq .Values.x `off` }}\n" + binding + "{{ end }}\n"
 	for name, c := range map[string]struct{ old, now, want string }{
 		"a value that is no longer read": {
@@ -92,7 +97,17 @@ func TestLost(t *testing.T) {
 		},
 		"a field that is gone":       {pod("hostname: '"+x+"'", ""), pod("", ""), `no longer gets "east" in spec.hostname`},
 		"a field that has it anyway": {pod("hostname: '"+x+"'", ""), pod("hostname: east", ""), ""},
-		"a value in a longer one":    {pod("hostname: '"+x+"'", ""), pod("hostname: '"+x+"-1'", ""), ""},
+		"a reference that upstream drops": {
+			named + pod("subdomain: '"+x+"-web'", ""), named + pod("", ""), "",
+		},
+		"a reference that no longer follows the name": {
+			named + pod("subdomain: '"+x+"-web'", ""), named + pod("subdomain: off-web", ""), `and now has "off-web"`,
+		},
+		"a field of a CRD beside its schema": {
+			crd("scope: '"+x+"'", "a"), crd("scope: west", "b"), `got "east" in spec.scope`,
+		},
+		"a field of a CRD's schema": {crd("scope: a", "'"+x+"'"), crd("scope: a", "west"), `got "east" in spec.versions`},
+		"a value in a longer one":   {pod("hostname: '"+x+"'", ""), pod("hostname: '"+x+"-1'", ""), ""},
 		"a value that loses a part": {
 			ifOn(pod("hostname: "+x+"-a", "")), ifOn(pod("hostname: "+x+"-{{ .Values.b }}", "")), `now has "east-"`,
 		},
@@ -121,7 +136,7 @@ func TestLost(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var found []finding.Finding
-			for _, l := range effect.Lost(t.Context(), of(t, c.old, "east"), of(t, c.now, "east"), "x: east, hostname") {
+			for _, l := range effect.Lost(t.Context(), of(t, c.old, "east"), of(t, c.now, "east").Pending(), "x: east, hostname") {
 				found = append(found, l.Finding("x", "mend it"))
 			}
 			if c.want == "" {

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/chartkit/chartkit/internal/finding"
-	"github.com/chartkit/chartkit/internal/image"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/render/rbac"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
@@ -17,11 +16,15 @@ import (
 // editedObject is an object that the effect added or edited, followed into the new version.
 type editedObject struct {
 	*change
-	// old and now have the container names of the old object with the effect. Rendered is now.With as it is.
-	old, now Object
+	// old and now have the container names of the old object with the effect. Rendered is now as it is.
+	old      Object
+	now      *manifest.Object
 	rendered *manifest.Object
+	// nowWithout is now in the render without the effect.
+	nowWithout func() *manifest.Object
 	// changes are what differs between the versions with the effect, and still is the effect on the new version.
-	changes, still map[string]Edit
+	changes map[string]Edit
+	still   func() map[string]Edit
 	// oldValues and newValues are those of the objects with the effect.
 	oldValues, newValues func() Values
 }
@@ -29,12 +32,23 @@ type editedObject struct {
 func (c *change) follow(old Object, now *manifest.Object) *editedObject {
 	o := &editedObject{change: c, rendered: now}
 	o.old = Object{WithContainerNamesOf(old.With, old.Without), old.With}
-	o.now = Object{WithContainerNamesOf(old.With, c.after.without(now)), WithContainerNamesOf(old.With, now)}
-	if o.changes = byKey(Object{o.old.With, o.now.With}.Edits()); len(o.changes) > 0 {
-		o.still = byKey(o.now.Edits())
+	o.now = WithContainerNamesOf(old.With, now)
+	o.nowWithout = sync.OnceValue(func() *manifest.Object {
+		return WithContainerNamesOf(old.With, c.after.Effect().without(now))
+	})
+	before, after := o.old.With, o.now
+	if old.Without != nil && !editsSchemas(old) {
+		before, after = withoutSchemas(before), withoutSchemas(after)
 	}
-	o.oldValues = sync.OnceValue(func() Values { return ValuesOf(o.old.With) })
-	o.newValues = sync.OnceValue(func() Values { return ValuesOf(o.now.With) })
+	o.changes = byKey(Object{before, after}.Edits())
+	o.still = sync.OnceValue(func() map[string]Edit {
+		if len(o.changes) == 0 {
+			return nil
+		}
+		return byKey(Object{o.nowWithout(), o.now}.Edits())
+	})
+	o.oldValues = sync.OnceValue(func() Values { return ValuesOf(before) })
+	o.newValues = sync.OnceValue(func() Values { return ValuesOf(after) })
 	return o
 }
 
@@ -72,19 +86,14 @@ func (o *editedObject) loss(cause finding.Cause, e Edit, value string, now ...st
 
 // changedImage finds an image that the effect still edits, and that is no longer the one that it meant.
 func (o *editedObject) changedImage(e Edit) *Loss {
-	still := o.still[e.Key()]
-	var images []image.Ref
-	for _, values := range [][]string{e.Removed, e.Added, still.Removed, still.Added} {
-		if len(values) != 1 {
-			return nil
-		}
-		ref, isImage := image.In(e.lastStep(), values[0])
-		if !isImage {
-			return nil
-		}
-		images = append(images, ref)
+	oldDefault, old, isImage := e.Images()
+	if !isImage {
+		return nil
 	}
-	oldDefault, old, newDefault, now := images[0], images[1], images[2], images[3]
+	newDefault, now, isImage := o.still()[e.Key()].Images()
+	if !isImage {
+		return nil
+	}
 	setsTag := old.Tag != oldDefault.Tag && now.Tag != newDefault.Tag
 	setDigest := old.Digest != "" && old.Digest != oldDefault.Digest
 	hasDefaultDigest := now.Digest != "" && now.Digest == newDefault.Digest
@@ -103,9 +112,9 @@ func (o *editedObject) changedImage(e Edit) *Loss {
 // lostValue looks at the values that the effect gave a field, and that the field no longer has.
 func (o *editedObject) lostValue(e Edit, digests digests) *Loss {
 	diff := o.changes[e.Key()]
-	// These are the values that the effect gives the field now, and did not before.
-	others := intersect(diff.Added, o.still[e.Key()].Added)
 	for _, value := range intersect(e.Added, diff.Removed) {
+		// These are the values that the effect gives the field now, and did not before.
+		others := intersect(diff.Added, o.still()[e.Key()].Added)
 		var l *Loss
 		switch {
 		case slices.Contains(o.newValues()[e.Key()], value): // another item of the list has it
@@ -157,7 +166,8 @@ func (o *editedObject) upstreamDropped(words []string) bool {
 }
 
 // isNeeded takes a value that the effect no longer gives. It is false where that is upstream's own business: the
-// container is gone, only a version or a port's spelling differs, or the effect only turned upstream's line on.
+// container or a reference is gone, only a version or a port's spelling differs, or the effect only turned upstream's
+// line on.
 func (o *editedObject) isNeeded(e Edit, value string) bool {
 	now := o.changes[e.Key()].Added
 	if o.losesContainer(e) || slices.ContainsFunc(now, func(name string) bool { return o.namesPort(name, value) }) {
@@ -165,6 +175,9 @@ func (o *editedObject) isNeeded(e Edit, value string) bool {
 	}
 	if len(intersect(now, e.Removed)) > 0 {
 		return true // the field has the very value that the effect replaced
+	}
+	if len(o.newValues()[e.Key()]) == 0 && o.followsName(e, value) {
+		return false
 	}
 	differsInVersions := func(other string) bool {
 		moves, only := versions.Changes(value, other)
@@ -177,7 +190,19 @@ func (o *editedObject) isNeeded(e Edit, value string) bool {
 	if len(e.Removed) == 0 && o.upstreamDropped(wordsOf(e.Name(), value)) {
 		return false // it came from one of upstream's named templates
 	}
-	return o.words.SpellOut(e, value) || len(o.still) == 0
+	return o.words.SpellOut(e, value) || len(o.still()) == 0
+}
+
+// followsName reports whether an edit only makes one of upstream's references follow an object that the effect renames.
+func (o *editedObject) followsName(e Edit, value string) bool {
+	return slices.ContainsFunc(o.before.Objects, func(named Object) bool {
+		if named.Without == nil || named.With == nil || named.Without.Name == named.With.Name {
+			return false
+		}
+		return slices.ContainsFunc(e.Removed, func(was string) bool {
+			return strings.ReplaceAll(was, named.Without.Name, named.With.Name) == value
+		})
+	})
 }
 
 // losesContainer reports whether upstream took away the container that an edit is in.
@@ -187,7 +212,7 @@ func (o *editedObject) losesContainer(e Edit) bool {
 		return false
 	}
 	name := Field{Path: container}.Name()
-	return slices.Contains(ContainerNames(o.old.Without), name) && !slices.Contains(ContainerNames(o.now.With), name)
+	return slices.Contains(ContainerNames(o.old.Without), name) && !slices.Contains(ContainerNames(o.now), name)
 }
 
 // namesPort reports whether a container of the new version has a port of that name and number.
@@ -222,10 +247,10 @@ func (o *editedObject) hasMoved(e Edit, value string) bool {
 		if !slices.ContainsFunc(gain.Added, holdsValue) || hasItsName && !mayKeepName {
 			return false
 		}
-		if isPlain(value) && !sameWords(gain.Name(), e.Name()) {
+		if isPlain(value) && joinedWords(gain.Name()) != joinedWords(e.Name()) {
 			return false
 		}
-		still := byKey(Object{o.after.without(gain.With), gain.With}.Edits())[gain.Key()]
+		still := o.after.Effect().EditsOf(gain.With)[gain.Key()]
 		return slices.ContainsFunc(still.Added, holdsValue)
 	})
 }

@@ -16,7 +16,7 @@ import (
 func Successors(from, to *render.Result) map[*manifest.Object]*manifest.Object {
 	successors := map[*manifest.Object]*manifest.Object{}
 	var removed, added []*manifest.Object
-	for _, c := range compare.Objects(from.Objects, to.Objects, to.Namespace) {
+	for _, c := range compare.Match(from.Objects, to.Objects, to.Namespace) {
 		switch {
 		case c.Old == nil:
 			added = append(added, c.New)

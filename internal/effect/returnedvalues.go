@@ -15,11 +15,11 @@ func (o *editedObject) returnedValue(e Edit) *Loss {
 	case len(e.Removed) == 0:
 	case rbac.IsRole(o.old.With) && e.Path[0] == "rules":
 		// A wildcard may allow the verbs, so they are those that the new role does not lack.
-		back = minus(e.Removed, byKey(Object{o.old.Without, o.now.With}.Edits())[e.Key()].Removed)
+		back = minus(e.Removed, byKey(Object{o.old.Without, o.now}.Edits())[e.Key()].Removed)
 	case e.IsSet:
 	case len(e.Added) > 0 && len(diff.Removed) > 0:
 		return nil // the loss of the added value says it
-	case len(e.Added) == 0 && len(o.still[e.Key()].Added) == 0:
+	case len(e.Added) == 0 && len(diff.Added) > 0 && len(o.still()[e.Key()].Added) == 0:
 		back = diff.Added // whatever its value is now
 	}
 	if len(back) == 0 || e.isFlag() && len(e.Added) > 0 {
@@ -39,13 +39,14 @@ func (o *editedObject) returnedElsewhere(e Edit) *Loss {
 	if removesContainer && e.lastStep() != "image" {
 		return nil
 	}
+	name := joinedWords(e.Name())
 	for _, gain := range o.gains() {
-		if !sameWords(gain.Name(), e.Name()) {
+		if joinedWords(gain.Name()) != name {
 			continue
 		}
 		for _, value := range e.Removed {
 			at := slices.IndexFunc(gain.Added, func(other string) bool { return sameValue(e.Field, value, other) })
-			if at < 0 || slices.Contains(ValuesOf(o.now.Without)[e.Key()], value) || !o.mayTakeOver(gain) {
+			if at < 0 || slices.Contains(ValuesOf(o.nowWithout())[e.Key()], value) || !o.mayTakeOver(gain) {
 				continue
 			}
 			l := o.loss(ValueBack, e, value)

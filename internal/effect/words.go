@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // word matches a run of letters, a number or a version.
@@ -13,8 +14,15 @@ func wordsOf(texts ...string) []string {
 	return word.FindAllString(strings.ToLower(strings.Join(texts, " ")), -1)
 }
 
-// sameWords reports whether two names differ only in case and punctuation, as --log-level and LOG_LEVEL do.
-func sameWords(a, b string) bool { return strings.Join(wordsOf(a), "") == strings.Join(wordsOf(b), "") }
+// joinedWords is equal for names that differ only in case and punctuation, as --log-level and LOG_LEVEL do.
+func joinedWords(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
 
 // isPlain reports whether a value is so common that finding it somewhere means nothing.
 func isPlain(value string) bool {

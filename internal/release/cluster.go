@@ -63,5 +63,5 @@ func (c *Cluster) Upgrade(ctx context.Context, r *render.Result) (upgraded, refu
 	}
 	in := upgraded.Input
 	in.Lenient = true
-	return r.Again(ctx, in), upgraded
+	return upgraded.Again(ctx, in), upgraded
 }

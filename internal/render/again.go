@@ -22,12 +22,12 @@ func (r *Result) Renderer() *Renderer { return r.renderer }
 
 // Again renders the chart that r has loaded with another input, which is a changed copy of r's.
 func (r *Result) Again(ctx context.Context, in Input) *Result {
-	return r.renderer.run(ctx, job{Input: in, source: r.source})[0]
+	return r.renderer.run(ctx, job{Input: in, source: r.source, earlier: r})[0]
 }
 
 // Upgrade renders the same chart and values as an upgrade of the release in a cluster.
 func (r *Result) Upgrade(ctx context.Context, cluster Cluster) *Result {
 	in := r.Input
 	in.Cluster = cluster
-	return r.renderer.run(ctx, job{in, r.source, r.Merged})[0]
+	return r.Again(ctx, in)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -17,21 +18,20 @@ import (
 	"github.com/chartkit/chartkit/internal/render/helm"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/render/overlay"
-	"github.com/chartkit/chartkit/internal/text/textfile"
 	"github.com/chartkit/chartkit/internal/text/versions"
 	"github.com/chartkit/chartkit/internal/text/yamlfile"
 	"github.com/chartkit/chartkit/internal/watchdog"
 )
 
 // renderChart fills in the result as far as the chart gets, and returns its objects.
-func (r *Result) renderChart(ctx context.Context) ([]*Object, error) {
-	if err := r.mergeValues(); err != nil {
+func (r *Result) renderChart(ctx context.Context, earlier *Result) ([]*Object, error) {
+	if err := r.mergeValues(earlier); err != nil {
 		return nil, err
 	}
 	if err := r.validateRelease(); err != nil {
 		return nil, err
 	}
-	crds, err := r.renderer.parse(ctx, r.crdDocuments())
+	crds, err := r.crds(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,8 @@ func (r *Result) renderChart(ctx context.Context) ([]*Object, error) {
 	return objects, nil
 }
 
-func (r *Result) mergeValues() error {
+// mergeValues takes over the merged values of an earlier render that was given the same.
+func (r *Result) mergeValues(earlier *Result) error {
 	loaded, err := r.source.loaded[r.Helm]()
 	if err != nil {
 		return err
@@ -62,13 +63,21 @@ func (r *Result) mergeValues() error {
 	if missing := r.Source.Missing(); len(missing) > 0 && !r.Lenient {
 		return r.Source.MissingProblem(missing[0])
 	}
-	if r.Merged == nil {
-		if r.Merged, err = loaded.Merge(r.Overrides, r.DropDefaults...); err != nil {
-			return err
-		}
+	if earlier != nil && earlier.Merged != nil && r.hasValuesOf(earlier) {
+		r.Merged, r.Values = earlier.Merged, earlier.Values
+		return nil
+	}
+	if r.Merged, err = loaded.Merge(r.Overrides, r.DropDefaults...); err != nil {
+		return err
 	}
 	r.Values = r.Merged.Values
+	r.renderer.Secrets.AddValues(r.Values)
 	return nil
+}
+
+func (r *Result) hasValuesOf(other *Result) bool {
+	return r.Helm == other.Helm && reflect.DeepEqual(r.Overrides, other.Overrides) &&
+		slices.EqualFunc(r.DropDefaults, other.DropDefaults, slices.Equal)
 }
 
 // validateRelease makes the tests that `helm install` makes before it renders.
@@ -128,7 +137,7 @@ func (r *Result) execute(ctx context.Context, crds []*Object) ([]document, error
 		},
 		func(cause, fix string) error { return running.Load().Problem(0, cause, fix) })
 	if failed, ok := errors.AsType[*templateError](err); ok {
-		r.Missed = failed.missed
+		r.Missed, r.Refused = failed.missed, isRefusal(failed)
 	}
 	if err != nil {
 		return nil, r.explainTemplate(err, templates)
@@ -175,19 +184,6 @@ func (r *Result) helmRelease(crds []*Object) helm.Release {
 		release.Generated = generated.New(seed)
 	}
 	return release
-}
-
-// crdDocuments returns what the crds folders of the enabled charts hold.
-func (r *Result) crdDocuments() []document {
-	var documents []document
-	for _, c := range r.Merged.Charts {
-		for _, name := range c.CRDFiles() {
-			from := newTemplate(c, name)
-			from.Static = true
-			documents = appendDocuments(documents, from, manifest.SplitFile(string(textfile.Decode(from.Source))))
-		}
-	}
-	return documents
 }
 
 func newTemplate(c helm.Enabled, name string) *manifest.Template {

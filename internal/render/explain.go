@@ -28,13 +28,16 @@ func SupplyValue(c *config.Chart) string {
 var position = regexp.MustCompile(
 	`(?:template: |error (?:at|in) \()([^:\n]+?)(?::(\d+))?(?::\d+)?\)?: (?:executing "[^"]*" )?`)
 
+// isRefusal reports whether an error of the engine was raised by `required` or `fail`.
+func isRefusal(err error) bool { return strings.HasPrefix(err.Error(), "execution error at") }
+
 // explainTemplate points an error of the engine at the innermost template that it names.
 func (r *Result) explainTemplate(err error, templates map[string]*manifest.Template) error {
 	if _, explained := errors.AsType[*finding.Problem](err); explained {
 		return err
 	}
 	text, fix := err.Error(), "fix the template, or the value that it reads"
-	if strings.HasPrefix(text, "execution error at") { // raised by required or fail
+	if isRefusal(err) {
 		fix = SupplyValue(r.Chart)
 	}
 	for _, m := range slices.Backward(position.FindAllStringSubmatchIndex(text, -1)) {

@@ -99,6 +99,8 @@ type Result struct {
 	Notes string
 	// Err says why there are no objects. Unless the run was cancelled, it is a finding.Problem.
 	Err error
+	// Refused marks an Err that the chart raised itself, with `required` or `fail`. A Lenient render gets past it.
+	Refused bool
 	// Missed are the queries that the template which failed had made in vain, since it last found something.
 	Missed []Query
 	// Skipped has a finding for each object that Helm drops without a word.
@@ -209,8 +211,8 @@ func profiles(c *config.Chart) []*config.Profile {
 type job struct {
 	Input
 	source *source
-	// merged is set where an earlier render has merged the same values.
-	merged *helm.Merged
+	// earlier is another render of that source, or nil.
+	earlier *Result
 }
 
 func (rd *Renderer) run(ctx context.Context, jobs ...job) []*Result {
@@ -227,14 +229,13 @@ func (rd *Renderer) run(ctx context.Context, jobs ...job) []*Result {
 			Namespace:   cmp.Or(p.Namespace, "default"),
 			renderer:    rd,
 			source:      j.source,
-			Merged:      j.merged,
 		}
 	}
 	each(ctx, len(results), func(i int) {
 		if r := results[i]; r.Kubectl() {
 			r.Objects, r.Err = r.renderManifests(ctx)
 		} else {
-			r.Objects, r.Err = r.renderChart(ctx)
+			r.Objects, r.Err = r.renderChart(ctx, jobs[i].earlier)
 		}
 		results[i].noteSecrets(&rd.Secrets)
 	})

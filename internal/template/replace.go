@@ -1,7 +1,9 @@
 package template
 
 import (
+	"fmt"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -43,6 +45,35 @@ func WrapFirstArgument(text, function, wrapper string) string {
 				out.WriteString(" (" + wrapper + wrapInOperand(argument, function, wrapper) + ")")
 				done, rest = a.End-len(after), after
 			}
+		}
+	}
+	return out.String() + text[done:]
+}
+
+// TryFirst returns text in which a call such as `function .a $b` is made only if `shortcut .a $b` gives nothing.
+// It leaves the calls that have other arguments than two fields or variables, since those may have effects.
+func TryFirst(text, function, shortcut string) string {
+	if !strings.Contains(text, function) {
+		return text
+	}
+	isPlace := func(token string) bool { return strings.HasPrefix(token, ".") || strings.HasPrefix(token, "$") }
+	var out strings.Builder
+	done := 0
+	for a := range actions(text) {
+		for previous, rest := "", text[a.Start:a.End]; rest != "" && !a.Comment; {
+			var token string
+			token, rest = nextToken(rest)
+			if token == function && slices.Contains([]string{"{", "-", "(", ":=", "=", "if", "with"}, previous) {
+				first, after := nextToken(rest)
+				second, after := nextToken(after)
+				end, _ := nextToken(after)
+				if isPlace(first) && isPlace(second) && slices.Contains([]string{"|", ")", "-", "}"}, end) {
+					from, to := a.End-len(rest)-len(token), a.End-len(after)
+					fmt.Fprintf(&out, "%sor (%s %s %s) (%s)", text[done:from], shortcut, first, second, text[from:to])
+					done, rest = to, after
+				}
+			}
+			previous = token
 		}
 	}
 	return out.String() + text[done:]

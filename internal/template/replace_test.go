@@ -29,3 +29,18 @@ func TestWrapFirstArgument(t *testing.T) {
 		}
 	}
 }
+
+func TestTryFirst(t *testing.T) {
+	for text, want := range map[string]string{
+		`{{ tpl .Values.a . }}`:                  `{{ or (s .Values.a .) (tpl .Values.a .) }}`,
+		"{{- $a := tpl $b\n$ | quote -}}":        "{{- $a := or (s $b $) (tpl $b\n$) | quote -}}",
+		`{{ if eq (tpl . $) "a" }}`:              `{{ if eq (or (s . $) (tpl . $)) "a" }}`,
+		`{{ tpl (toYaml .) $ }}{{ tpl . (f) }}`:  "",
+		`{{ . | tpl .a }}{{ .a | tpl .b .c }}`:   "",
+		`tpl . . {{ "tpl . ." }}{{ tpl . . 1 }}`: "",
+	} {
+		if got := template.TryFirst(text, "tpl", "s"); got != cmp.Or(want, text) {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}

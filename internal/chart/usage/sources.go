@@ -74,8 +74,18 @@ func (s *sources) input(c *Chart) trace.Chart {
 	return in
 }
 
-// templatedValues returns the texts with actions in the defaults of all charts, and in the overrides.
-func templatedValues(top *Chart, overrides []*values.Node) (found []trace.TemplatedValue) {
+// templatedDefaults returns the texts with actions in the defaults of all charts.
+func templatedDefaults(top *Chart) (found []trace.TemplatedValue) {
+	for _, c := range top.All() {
+		if bytes.Contains(textfile.Decode(c.Files[chart.ValuesFile].Data), []byte("{{")) {
+			found = append(found, templatedValues(c.Defaults(), c.Keys)...)
+		}
+	}
+	return found
+}
+
+// templatedValues returns the texts with actions in values that lie at some keys.
+func templatedValues(root *values.Node, at []string) (found []trace.TemplatedValue) {
 	add := func(keys []string, n *values.Node) {
 		for _, text := range []string{n.Name, n.Value.Value} {
 			if strings.Contains(text, "{{") {
@@ -83,20 +93,12 @@ func templatedValues(top *Chart, overrides []*values.Node) (found []trace.Templa
 			}
 		}
 	}
-	visit := func(keys []string, n *values.Node) bool {
+	root.WalkKeys(at, func(keys []string, n *values.Node) bool {
 		add(keys, n)
 		if n.IsList() {
 			n.Walk(func(inner *values.Node) { add(keys, inner) })
 		}
 		return true
-	}
-	for _, c := range top.All() {
-		if bytes.Contains(textfile.Decode(c.Files[chart.ValuesFile].Data), []byte("{{")) {
-			c.Defaults().WalkKeys(c.Keys, visit)
-		}
-	}
-	for _, root := range overrides {
-		root.WalkKeys(nil, visit)
-	}
+	})
 	return found
 }

@@ -40,12 +40,26 @@ type Chart struct {
 	routes    routeCache
 }
 
-// Of returns a chart with its subcharts. The overrides are further values, whose texts tpl may run.
-func Of(top *chart.Chart, overrides ...*values.Node) *Chart {
+// Of returns a chart with its subcharts.
+func Of(top *chart.Chart) *Chart { return newTop(top, nil) }
+
+// WithOverrides returns the top chart as it is with further values, whose texts tpl may run.
+func (c *Chart) WithOverrides(overrides ...*values.Node) *Chart {
+	var templated []trace.TemplatedValue
+	for _, root := range overrides {
+		templated = append(templated, templatedValues(root, nil)...)
+	}
+	if len(templated) == 0 {
+		return c
+	}
+	return newTop(c.Chart, templated)
+}
+
+func newTop(top *chart.Chart, overrides []trace.TemplatedValue) *Chart {
 	src := &sources{}
 	c := newChart(chart.Instance{Chart: top}, nil, src)
 	src.defines = sync.OnceValue(func() *trace.Defines { return src.definesAround(top) })
-	src.templatedValues = sync.OnceValue(func() []trace.TemplatedValue { return templatedValues(c, overrides) })
+	src.templatedValues = sync.OnceValue(func() []trace.TemplatedValue { return append(templatedDefaults(c), overrides...) })
 	return c
 }
 
@@ -163,9 +177,22 @@ func (c *Chart) Uses(keys []string) bool { return c.UsesByName(keys) || c.Opaque
 
 // UsesByName is [Chart.Uses] without the templates that may read any key at all.
 func (c *Chart) UsesByName(keys []string) bool {
-	readers := c.Readers(keys)
-	return c.isTag(keys) || slices.ContainsFunc(readers, Reader.declares) ||
-		slices.ContainsFunc(readers, func(r Reader) bool { return r.Trace().UsesByName(r.Sees) })
+	return c.Declares(keys) || slices.ContainsFunc(c.Readers(keys), func(r Reader) bool {
+		return r.Trace().UsesByName(r.Sees)
+	})
+}
+
+// Declares reports whether the entry of a dependency names a key, as a condition, a tag or an import.
+func (c *Chart) Declares(keys []string) bool {
+	return c.isTag(keys) || slices.ContainsFunc(c.Readers(keys), Reader.declares)
+}
+
+// IsOnlySwitch reports whether a key is the condition of a subchart that has no other condition and no tag.
+func (c *Chart) IsOnlySwitch(keys []string) bool {
+	return slices.ContainsFunc(c.All(), func(sub *Chart) bool {
+		conditions := sub.Conditions()
+		return len(conditions) == 1 && slices.Equal(conditions[0], keys) && len(sub.Entry.Tags) == 0
+	})
 }
 
 // Opaque returns a place where a template may read a key without naming it, or nil.

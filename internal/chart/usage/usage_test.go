@@ -79,7 +79,7 @@ func TestUses(t *testing.T) {
 		"charts/sub/templates/x.yaml", `{{ tpl .Values.address . }}{{ tpl .Values.user . }}{{ .Values.global.zone }}`)
 	expect(t, usage.Of(top), "db.address db.threads db.port db.on useDB tags.back db.exports.shared.x global.zone "+
 		"db.global.zone !db.mine !sub.address !tags.front !global.region !db.exports.other")
-	expect(t, usage.Of(top, values.Read([]byte(`db: {user: "{{ .Values.mine }}"}`))), "db.mine !mine")
+	expect(t, usage.Of(top).WithOverrides(values.Read([]byte(`db: {user: "{{ .Values.mine }}"}`))), "db.mine !mine")
 }
 
 func TestAMissingDependencyMayReadAnything(t *testing.T) {

@@ -3,15 +3,19 @@ package override
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/chartkit/chartkit/internal/chart/usage"
 	"github.com/chartkit/chartkit/internal/compare"
 	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/effect"
 	"github.com/chartkit/chartkit/internal/finding"
 	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/helm"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/text/versions"
 )
@@ -28,6 +32,7 @@ const maxTrials = 64
 
 // lostEffects holds what each override did to the old render of a profile against what it does to the new one.
 func (c *Change) lostEffects(ctx context.Context, settings []setting) (found []finding.Finding) {
+	var needed []setting
 	for _, now := range c.after.profiles {
 		old := c.before.profile(now.Name())
 		if old == nil || old.Err != nil || now.Err != nil {
@@ -39,9 +44,17 @@ func (c *Change) lostEffects(ctx context.Context, settings []setting) (found []f
 			// Nothing is lost, but a digest may be what keeps the image as it was.
 			tested = slices.DeleteFunc(tested, func(s setting) bool { return !versions.HasDigest(s.Value.Value) })
 		}
-		for _, group := range c.groups(tested) {
+		// What an earlier profile did not render without would spoil its group here too.
+		isNeeded := func(s setting) bool { return slices.ContainsFunc(needed, s.is) }
+		for _, group := range c.groups(slices.DeleteFunc(slices.Clone(tested), isNeeded)) {
 			t.search(ctx, group)
 		}
+		for _, s := range tested {
+			if isNeeded(s) {
+				t.search(ctx, []setting{s})
+			}
+		}
+		needed = append(needed, t.needed...)
 		for _, f := range slices.Concat(t.found, tooMany(t.skipped)) {
 			if now.Name() != config.DefaultProfile {
 				f.Profiles = []string{now.Name()}
@@ -88,7 +101,9 @@ type trial struct {
 	// count is how many groups were tried, and skipped holds what is left after the last.
 	count          int
 	stale, skipped []setting
-	found          []finding.Finding
+	// needed are those without which the old version does not render.
+	needed []setting
+	found  []finding.Finding
 }
 
 // applies reports whether a setting decides its key in both versions, with one value that is not the old default.
@@ -103,11 +118,26 @@ func (t *trial) applies(s setting) bool {
 	if fallback == nil && s.layer == t.after.own && !hasValue(value) {
 		return value == false // anything else that is empty only documents the key
 	}
+	if fallback == nil && s.layer == t.after.own && !t.reachesSubchart(s) {
+		return false // it is one of the chart's own defaults
+	}
 	return compare.Equal(value, t.old.layers[old].root.Get(s.keys...).Plain()) && !compare.Equal(value, fallback.Plain())
 }
 
+// reachesSubchart reports whether a setting matters to the old version other than through the top chart's templates.
+// A subchart is on without its condition, so one that is true changes nothing.
+func (t *trial) reachesSubchart(s setting) bool {
+	top := t.before.top
+	isOn := func(r usage.Reader) bool {
+		return slices.ContainsFunc(t.old.Merged.Charts, func(c helm.Enabled) bool { return slices.Equal(c.Keys, r.Keys) })
+	}
+	readsIt := func(r usage.Reader) bool { return r.Chart != top && isOn(r) && r.Trace().Uses(r.Sees) }
+	isPlainCondition := s.Plain() == true && top.IsOnlySwitch(s.keys)
+	return top.Declares(s.keys) && !isPlainCondition || slices.ContainsFunc(top.Readers(s.keys), readsIt)
+}
+
 // search renders both versions without a group of overrides. If the group has lost an effect, or a version does not
-// render without it, it goes on with each half.
+// render without it, it goes on with two parts of it.
 func (t *trial) search(ctx context.Context, group []setting) {
 	if len(group) == 0 {
 		return
@@ -117,43 +147,67 @@ func (t *trial) search(ctx context.Context, group []setting) {
 		return
 	}
 	removal := t.after.removalOf(group)
-	before := removal.effectOn(ctx, t.old.Result)
+	before, failure := removal.effectOn(ctx, t.old.Result)
 	if changesNothing(before) {
 		return
 	}
-	after := removal.effectOn(ctx, t.now.Result)
-	var losses []effect.Loss
-	if before != nil && after != nil {
-		losses = append(effect.Lost(ctx, before, after, textOf(group)), otherMeanings(before, after, group)...)
-		if len(losses) == 0 {
-			return
-		}
-	}
+	losses, isKnown := t.losses(ctx, before, removal, group)
 	switch s := group[0]; {
+	case isKnown && len(losses) == 0:
 	case len(group) > 1:
-		t.search(ctx, group[:len(group)/2])
-		t.search(ctx, group[len(group)/2:])
-	case len(losses) > 0:
+		first, second := t.split(group, failure)
+		t.search(ctx, first)
+		t.search(ctx, second)
+	case isKnown:
 		t.report(s, losses)
-	case changesNothing(after):
-		const message = "no longer changes any object, though the old version did not render without it"
-		t.found, t.stale = append(t.found, s.finding(NoLongerNeeded, message, t.fix(s))), append(t.stale, s)
+	case before == nil:
+		t.needed = append(t.needed, s)
+		if after, _ := removal.effectOn(ctx, t.now.Result); changesNothing(after) {
+			const message = "no longer changes any object, though the old version did not render without it"
+			t.found, t.stale = append(t.found, s.finding(NoLongerNeeded, message, t.fix(s))), append(t.stale, s)
+		}
 	}
 }
 
-// effectOn returns what the keys do to a render, or nil if the chart does not render without them, even past
-// `required` and `fail`.
-func (r removal) effectOn(ctx context.Context, with *render.Result) *effect.Effect {
-	without := r.from(ctx, with)
-	if without.Err != nil {
-		in := without.Input
-		in.Lenient = true
-		without = with.Again(ctx, in)
+// split sets apart the overrides that are read in the line where the old version fails without them. If that tells
+// nothing, it returns the halves of the group.
+func (t *trial) split(group []setting, failure error) (first, second []setting) {
+	var read [][]string
+	if problem, ok := errors.AsType[*finding.Problem](failure); ok {
+		read = t.before.top.KeysReadAt(problem.File, problem.Line, problem.Line)
 	}
-	if without.Err != nil {
-		return nil
+	for _, s := range group {
+		if slices.ContainsFunc(read, func(keys []string) bool { return slices.Equal(keys, s.keys) }) {
+			first = append(first, s)
+		} else {
+			second = append(second, s)
+		}
 	}
-	return effect.Of(without, with)
+	if len(first) == 0 || len(second) == 0 {
+		return group[:len(group)/2], group[len(group)/2:]
+	}
+	return first, second
+}
+
+// losses returns what a group did to the old version, and does not do to the new one. That is not known where a
+// version does not render without the group. Most groups have plainly kept their effect, and need no such render of
+// the new version.
+func (t *trial) losses(
+	ctx context.Context, before *effect.Effect, removal removal, group []setting,
+) (losses []effect.Loss, isKnown bool) {
+	if before == nil {
+		return nil, false
+	}
+	isKnown = true
+	after := effect.Pending{With: t.now.Result, Effect: sync.OnceValue(func() *effect.Effect {
+		if e, err := removal.effectOn(ctx, t.now.Result); err == nil {
+			return e
+		}
+		isKnown = false
+		return effect.Of(t.now.Result, t.now.Result)
+	})}
+	losses = append(effect.Lost(ctx, before, after, textOf(group)), otherMeanings(before, after, group)...)
+	return losses, isKnown
 }
 
 func changesNothing(e *effect.Effect) bool {

@@ -5,39 +5,42 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/effect"
-	"github.com/chartkit/chartkit/internal/image"
-	"github.com/chartkit/chartkit/internal/render/manifest"
 )
 
 // otherMeanings finds the overrides that still reach their field, and mean something else there, because the
 // template puts other text around them.
-func otherMeanings(before, after *effect.Effect, group []setting) (losses []effect.Loss) {
-	successors, current := effect.Successors(before.With, after.With), map[*manifest.Object]effect.Object{}
-	for _, o := range after.Objects {
-		current[o.With] = o
-	}
+func otherMeanings(before *effect.Effect, after effect.Pending, group []setting) (losses []effect.Loss) {
+	successors := effect.Successors(before.With, after.With)
 	for _, old := range before.Objects {
-		if successors[old.With] == nil || !old.Differs() {
+		successor := successors[old.With]
+		if successor == nil || !old.Differs() {
 			continue
 		}
-		still := map[string]effect.Edit{}
-		for _, e := range current[successors[old.With]].Edits() {
-			still[e.Key()] = e
-		}
+		values := sync.OnceValue(func() effect.Values { return effect.ValuesOf(successor) })
+		still := sync.OnceValue(func() map[string]effect.Edit { return after.Effect().EditsOf(successor) })
 		for _, was := range old.Edits() {
-			now := still[was.Key()]
-			if len(was.Added) != 1 || len(now.Added) != 1 {
+			if !mayBeMisread(was, values) {
 				continue
 			}
+			now := still()[was.Key()]
 			isMisread := func(s setting) bool { return isOtherImage(s, was, now) || hasOtherUnit(s, was, now) }
-			if slices.ContainsFunc(group, isMisread) {
+			if len(now.Added) == 1 && slices.ContainsFunc(group, isMisread) {
 				losses = append(losses, changedValue(was, now))
 			}
 		}
 	}
 	return losses
+}
+
+// mayBeMisread reports whether an edit gives an image, or a number that the field no longer has as it was.
+func mayBeMisread(was effect.Edit, now func() effect.Values) bool {
+	if _, _, isImage := was.Images(); isImage || len(was.Added) != 1 {
+		return isImage
+	}
+	return numberWithUnit.MatchString(was.Added[0]) && !slices.Equal(now()[was.Key()], was.Added)
 }
 
 func changedValue(was, now effect.Edit) effect.Loss {
@@ -54,18 +57,11 @@ func changedValue(was, now effect.Edit) effect.Loss {
 // isOtherImage holds the part of an image that an override sets against what that part needs: a name must stay in
 // its repository, a tag must stay as it is, and a digest belongs to the tag that it replaced.
 func isOtherImage(s setting, was, now effect.Edit) bool {
-	var refs []image.Ref
-	for _, texts := range [][]string{was.Removed, was.Added, now.Removed, now.Added} {
-		if len(texts) != 1 {
-			return false
-		}
-		// Without the override, the template may print a separator with nothing behind it.
-		ref, isImage := image.In(was.Path[len(was.Path)-1], strings.TrimRight(texts[0], ":@"))
-		if refs = append(refs, ref); !isImage {
-			return false
-		}
+	oldDefault, old, wasImage := was.Images()
+	newDefault, ours, isImage := now.Images()
+	if !wasImage || !isImage {
+		return false
 	}
-	oldDefault, old, newDefault, ours := refs[0], refs[1], refs[2], refs[3]
 	switch text := s.Value.Value; {
 	case text == "":
 		return false

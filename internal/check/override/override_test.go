@@ -56,7 +56,7 @@ func load(t testing.TB, archive string) *override.Overrides {
 	if renders[0].Err != nil {
 		t.Fatal(renders[0].Err)
 	}
-	return override.New(fsys, renders[0].Source, renders)
+	return override.New(fsys, renders[0].Usage(), renders)
 }
 
 // cases holds, by name, a project and then the patterns of its findings.

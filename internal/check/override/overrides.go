@@ -9,7 +9,6 @@
 package override
 
 import (
-	"context"
 	"io/fs"
 	"slices"
 
@@ -40,7 +39,7 @@ type profile struct {
 }
 
 // New returns the overrides of a chart that has the given renders.
-func New(project fs.FS, c *chart.Chart, renders []*render.Result) *Overrides {
+func New(project fs.FS, c *usage.Chart, renders []*render.Result) *Overrides {
 	o := &Overrides{own: &Layer{File: c.Path(chart.ValuesFile)}}
 	o.layers = []*Layer{o.own}
 	for _, r := range renders {
@@ -57,7 +56,7 @@ func New(project fs.FS, c *chart.Chart, renders []*render.Result) *Overrides {
 	for _, l := range o.layers[1:] {
 		roots = append(roots, l.root)
 	}
-	o.top = usage.Of(c, roots...)
+	o.top = c.WithOverrides(roots...)
 	o.own.root = o.top.Defaults()
 	return o
 }
@@ -123,25 +122,4 @@ func (o *Overrides) fallback(keys []string, inValuesFile bool) *values.Node {
 		return o.top.DefaultNode(keys, o.top)
 	}
 	return o.top.DefaultNode(keys, nil)
-}
-
-// removal names the keys to take out of a profile's own values, and out of the chart's values.yaml.
-type removal struct{ overrides, defaults [][]string }
-
-func (o *Overrides) removalOf(settings []setting) (r removal) {
-	for _, s := range settings {
-		if s.layer == o.own {
-			r.defaults = append(r.defaults, s.keys)
-		} else {
-			r.overrides = append(r.overrides, s.keys)
-		}
-	}
-	return r
-}
-
-// from renders a profile again, without the keys.
-func (r removal) from(ctx context.Context, p *render.Result) *render.Result {
-	in := p.Input
-	in.DropOverrides, in.DropDefaults = r.overrides, r.defaults
-	return p.Again(ctx, in)
 }

@@ -42,6 +42,20 @@ func TestStale(t *testing.T) {
 		"read only behind a new switch": {
 			debug, prints("{{ if .Values.logs }}{{ .Values.level }}{{ end }}"), "from sub.level",
 		},
+		"beside one that the chart does not render without": {
+			defaults("level: info") + prints("{{ .Values.level }} {{ upper .Values.tls.mode }}") +
+				parentValues("sub: {level: debug, tls: {mode: strict}}"),
+			prints("{{ if .Values.logs }}{{ .Values.level }}{{ end }} {{ upper .Values.tls.mode }}"), "from sub.level",
+		},
+		"a global that a subchart and the parent read": {
+			parentValues("global: {zone: east}") + prints("{{ .Values.global.zone }}") +
+				file("app/templates/a.yaml", "# {{ .Values.global.zone }}"),
+			prints("{{ if .Values.zones }}{{ .Values.global.zone }}{{ end }}"), "from global.zone",
+		},
+		"a global that only the parent reads is its own default": {
+			parentValues("global: {zone: east}") + file("app/templates/a.yaml", configMap("{{ .Values.global.zone }}")),
+			file("app/templates/a.yaml", configMap("{{ if .Values.zones }}{{ .Values.global.zone }}{{ end }}")), "",
+		},
 		"read only by the notes": {
 			debug, prints("info") + file("app/charts/sub/templates/NOTES.txt", "{{ .Values.level }}"), "sub.level",
 		},
@@ -127,8 +141,13 @@ func TestStale(t *testing.T) {
 			defaults("image: {registry: b.example, repository: acme/web}"), "from sub.image.repository…b.example/team/web",
 		},
 		"one that the old version could not do without": {
-			prints(`{{ .Values.db.host }}`) + parentValues("sub: {db: {host: a}}"),
+			prints(`{{ upper .Values.db.host }}`) + parentValues("sub: {db: {host: a}}"),
 			prints(`{{ if .Values.external }}{{ .Values.db.host }}{{ end }}`), "sub.db.host no longer changes any object",
+		},
+		"the only key of a map that a template needs": {
+			prints(`{{ .Values.db.host }}`) + parentValues("sub: {db: {host: a}}"),
+			prints(`{{ .Values.db.address | default "localhost" }}{{ if .Values.external }}{{ .Values.db.host }}{{ end }}`),
+			`got "a" in data.a from sub.db.host, and now has "localhost"`,
 		},
 		"one that a template may still read": {
 			debug + prints("{{ if .Values.logs }}{{ .Values.level }}{{ end }}"),

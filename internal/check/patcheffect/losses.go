@@ -28,7 +28,7 @@ func (b *bump) losses() []finding.Finding {
 	seen := map[place]bool{}
 	for _, c := range b.comparisons {
 		// A sample value is set for the patches' sake, so it counts as theirs.
-		for _, l := range effect.Lost(b.ctx, c.before, c.after, b.after.text()+trial.SampleText) {
+		for _, l := range effect.Lost(b.ctx, c.before, c.after.Pending(), b.after.text()+trial.SampleText) {
 			at := place{l.Edit.Any().String(), l.Edit.Key()}
 			if seen[at] || b.isDroppedByUpstream(l) || b.isDueToTrialValues(c, l) {
 				continue

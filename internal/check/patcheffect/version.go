@@ -29,7 +29,7 @@ type version struct {
 }
 
 func newVersion(ctx context.Context, t Tree) *version {
-	v := &version{Tree: t, ctx: ctx, host: trial.Chart{Chart: usage.Of(t.Renders[0].Source)}}
+	v := &version{Tree: t, ctx: ctx, host: trial.Chart{Chart: t.Renders[0].Usage()}}
 	for _, r := range t.Renders {
 		if r.Helm != t.Renders[0].Helm {
 			continue

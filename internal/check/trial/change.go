@@ -35,7 +35,7 @@ type Judge func(old, now *render.Result, asUpgrade bool) []finding.Finding
 func (c Change) Check(ctx context.Context, judge Judge) []finding.Finding {
 	t := &changeTrials{
 		ctx: ctx, judge: judge, spare: maxNarrowings,
-		old: Chart{usage.Of(c.Old[0].Source), c.Old}, now: Chart{usage.Of(c.New[0].Source), c.New},
+		old: Chart{c.Old[0].Usage(), c.Old}, now: Chart{c.New[0].Usage(), c.New},
 	}
 	inOld, inNew := Touched(t.old.Chart, t.now.Chart)
 	var upgrades, installs, untried Group

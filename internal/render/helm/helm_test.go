@@ -103,3 +103,20 @@ func TestWhereTheMajorsDiffer(t *testing.T) {
 		}
 	}
 }
+
+func TestPlainTextIsWhatTplGives(t *testing.T) {
+	texts := []string{`a`, `" a }} "`, `""`, `" "`, `"a<no value>"`, `"{{ .Chart.Name }}"`, `"{{"`, `1`, `[a]`, `null`}
+	for _, major := range []int{3, 4} {
+		for _, text := range texts {
+			for _, context := range []string{"$", ".Values.b", ".Values.b.c"} {
+				// In parentheses, the text always reaches Helm's tpl.
+				got := run(t, major, "{{ tpl .Values.a "+context+" }}", "a: "+text, helm.Release{})
+				want := run(t, major, "{{ tpl (.Values.a) "+context+" }}", "a: "+text, helm.Release{})
+				bothFail := strings.Contains(got, "a.yaml:1") && strings.Contains(want, "a.yaml:1")
+				if got != want && !bothFail || strings.Contains(got, "chartkit") {
+					t.Errorf("Helm %d, tpl %s %s: got %q, want %q", major, text, context, got, want)
+				}
+			}
+		}
+	}
+}

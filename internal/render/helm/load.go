@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart"
 	"github.com/chartkit/chartkit/internal/finding"
@@ -46,16 +47,24 @@ type loaded[C native[C]] struct {
 	adapter[C]
 	top C
 	// sources leads from a chart's identity back to what it was loaded from.
-	sources map[any]source
+	sources map[any]*source
 }
 
 type source struct {
 	chart     *chart.Chart
 	templates []file
+	// prepared has the templates as the engine gets them, for each kind of rewriting that a render has asked for.
+	prepared sync.Map // of func() []file, by rewriting
+}
+
+// templatesFor returns the chart's templates as the engine gets them in one render.
+func (s *source) templatesFor(f *functions) []file {
+	prepare, _ := s.prepared.LoadOrStore(f.rewriting, sync.OnceValue(func() []file { return f.prepare(s.templates) }))
+	return prepare.(func() []file)()
 }
 
 func load[C native[C]](a adapter[C], c *chart.Chart) (Chart, error) {
-	l := &loaded[C]{adapter: a, sources: map[any]source{}}
+	l := &loaded[C]{adapter: a, sources: map[any]*source{}}
 	var err error
 	if l.top, err = l.load(c); err != nil {
 		return nil, err
@@ -78,7 +87,7 @@ func (l *loaded[C]) load(c *chart.Chart) (C, error) {
 	if err != nil {
 		return result, explainLoad(c, err)
 	}
-	l.sources[l.Identity(result)] = source{c, templates}
+	l.sources[l.Identity(result)] = &source{chart: c, templates: templates}
 	subcharts, err := c.Subcharts()
 	if err != nil {
 		return result, err
@@ -117,11 +126,12 @@ func (l *loaded[C]) Merge(overrides map[string]any, dropped ...[]string) (*Merge
 	m.render = func(ctx context.Context, r Release) (map[string]string, error) {
 		functions, top := newFunctions(r), l.cloneTree(top)
 		walk(top, nil, func(c C, keys []string) {
-			templates := l.sources[l.Identity(c)].templates
+			templates := l.sources[l.Identity(c)].templatesFor(functions)
 			if len(keys) == 0 && r.Defines != "" {
-				templates = append(slices.Clip(templates), file{"templates/_chartkit.tpl", []byte(r.Defines)})
+				defines := functions.prepare([]file{{"templates/_chartkit.tpl", []byte(r.Defines)}})
+				templates = slices.Concat(templates, defines)
 			}
-			l.SetTemplates(c, functions.prepare(templates))
+			l.SetTemplates(c, templates)
 		})
 		// Templates can change their values.
 		output, err := l.Render(top, CopyValues(values), clients{ctx, r, functions})
@@ -167,55 +177,4 @@ func explainMerge(c *chart.Chart, err error) error {
 		cause = fmt.Sprintf("the values of the subchart %s are not a map", name)
 	}
 	return c.Problem(chart.ValuesFile, 0, cause, "give each subchart a map of values, or leave its key out")
-}
-
-// Without returns a copy of values that lacks some keys, and the maps that held nothing else.
-func Without(values map[string]any, dropped [][]string) map[string]any {
-	values = CopyValues(values)
-	for _, keys := range dropped {
-		drop(values, keys)
-	}
-	return values
-}
-
-func drop(values map[string]any, keys []string) {
-	if len(keys) > 1 {
-		inner, _ := values[keys[0]].(map[string]any)
-		if len(inner) == 0 {
-			return
-		}
-		if drop(inner, keys[1:]); len(inner) > 0 {
-			return
-		}
-	}
-	delete(values, keys[0])
-}
-
-// CopyValues returns a deep copy in which every key is text. It is never nil.
-func CopyValues(values map[string]any) map[string]any {
-	twin := make(map[string]any, len(values))
-	for key, value := range values {
-		twin[key] = copyValue(value)
-	}
-	return twin
-}
-
-func copyValue(value any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		return CopyValues(value)
-	case map[any]any:
-		twin := make(map[string]any, len(value))
-		for key, item := range value {
-			twin[fmt.Sprint(key)] = copyValue(item)
-		}
-		return twin
-	case []any:
-		twin := slices.Clone(value)
-		for i, item := range value {
-			twin[i] = copyValue(item)
-		}
-		return twin
-	}
-	return value
 }

@@ -31,24 +31,28 @@ const (
 type functions struct {
 	*generated.Functions
 	watchdog.Calls
+	rewriting
 	// calls has the text that takes the place of each function's name.
-	calls       map[string]string
-	otherHashes bool
+	calls map[string]string
 }
 
+// rewriting is all that decides how a template is rewritten.
+type rewriting struct{ standIns, lenient, otherHashes bool }
+
 func newFunctions(r Release) *functions {
+	how := rewriting{standIns: r.Generated != nil, lenient: r.Lenient, otherHashes: r.OtherHashes}
 	methods := limitedMethods()
-	if r.Generated != nil {
+	if how.standIns {
 		maps.Copy(methods, generated.Methods())
 	}
-	if r.Lenient {
+	if how.lenient {
 		methods["required"], methods["fail"] = "Required", "Fail"
 	}
 	calls := map[string]string{}
 	for name, method := range methods {
 		calls[name] = callPrefix + method
 	}
-	return &functions{Functions: r.Generated, calls: calls, otherHashes: r.OtherHashes}
+	return &functions{Functions: r.Generated, rewriting: how, calls: calls}
 }
 
 // rewrite returns template text that calls the methods of f.
@@ -56,7 +60,18 @@ func (f *functions) rewrite(text string) string {
 	if f.otherHashes {
 		text = string(swapHashes(text))
 	}
-	return template.WrapFirstArgument(template.ReplaceFunctions(text, f.callsFor(text)), "tpl", callPrefix+"Rewrite")
+	text = template.TryFirst(template.ReplaceFunctions(text, f.callsFor(text)), "tpl", callPrefix+"PlainText")
+	return template.WrapFirstArgument(text, "tpl", callPrefix+"Rewrite")
+}
+
+// PlainText returns a text that `tpl` would give back as it is, and otherwise nothing. Each call of Helm's `tpl`
+// copies all templates, and most are given a text without an action.
+func (*functions) PlainText(value, _ any) string {
+	text, _ := value.(string)
+	if strings.TrimSpace(text) == "" || strings.Contains(text, "{{") || strings.Contains(text, "<no value>") {
+		return ""
+	}
+	return text
 }
 
 // Rewrite does to the text that a template passes to `tpl` what is done to template files.
@@ -77,7 +92,10 @@ func (*functions) Fail(string) string { return "" }
 func (f *functions) prepare(templates []file) []file {
 	all := make([]file, 0, 2*len(templates))
 	for _, t := range templates {
-		all = append(all, file{t.name, []byte(f.rewrite(string(t.data)))})
+		if text := f.rewrite(string(t.data)); text != string(t.data) {
+			t.data = []byte(text)
+		}
+		all = append(all, t)
 		if !strings.HasPrefix(path.Base(t.name), "_") {
 			all = append(all, file{t.name + markerSuffix, []byte(markerText)})
 		}
@@ -89,6 +107,7 @@ func (f *functions) prepare(templates []file) []file {
 func (f *functions) restore(err error) error {
 	// tpl quotes its text.
 	text := strings.ReplaceAll(err.Error(), strings.ReplaceAll(callPrefix, `"`, `\"`), callPrefix)
+	text = triedFirst.ReplaceAllString(text, "")
 	text = strings.NewReplacer(callPrefix+"Rewrite ", "", `at <"_">: `, "").Replace(text)
 	text = replacedCall.ReplaceAllStringFunc(text, func(call string) string {
 		start := strings.LastIndexAny(call, ". ") + 1
@@ -102,4 +121,7 @@ func (f *functions) restore(err error) error {
 	return errors.New(text)
 }
 
-var replacedCall = regexp.MustCompile(`(` + regexp.QuoteMeta(callPrefix) + `|error calling |args for )[A-Z]\w*`)
+var (
+	replacedCall = regexp.MustCompile(`(` + regexp.QuoteMeta(callPrefix) + `|error calling |args for )[A-Z]\w*`)
+	triedFirst   = regexp.MustCompile(`or \(` + regexp.QuoteMeta(callPrefix) + `PlainText [^)]*\) `)
+)
