@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/chartkit/chartkit/internal/change"
@@ -61,8 +62,10 @@ func Run(ctx context.Context, c *change.Change, opts Options) *Result {
 		}
 		return found
 	}
-	found := inParallel(chosen, run)
-	found = append(found, settle(p.Config, p.inTrials(chosen, found))...)
+	ofProfiles := sync.OnceValue(func() []finding.Finding { return inParallel(chosen, run) })
+	go ofProfiles()
+	ofTrials := settle(p.Config, p.inTrials(chosen, ofProfiles))
+	found := slices.Concat(ofProfiles(), ofTrials)
 	// A check skips a render that has failed, which must not look like success.
 	names := Names(chosen)
 	if !slices.Contains(names, finding.Render) && isOn(finding.Render) && p.Rendered() && anyFailed(p.Renders()) {

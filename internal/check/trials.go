@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/chartkit/chartkit/internal/change"
 	"github.com/chartkit/chartkit/internal/check/trial"
@@ -11,16 +12,19 @@ import (
 )
 
 // inTrials runs checks on the template lines that the change touches and no profile reaches. It returns what newly
-// breaks there, and is not among the findings of the profiles.
-func (p *Pass) inTrials(checks []Check, ofProfiles []finding.Finding) []finding.Finding {
+// breaks there, and is not among the findings of the profiles. It waits for those only once it has found something.
+func (p *Pass) inTrials(checks []Check, ofProfiles func() []finding.Finding) []finding.Finding {
 	checks = slices.DeleteFunc(slices.Clone(checks), func(c Check) bool { return !c.InTrials })
 	if p.Before == nil || len(checks) == 0 {
 		return nil
 	}
-	known := map[identity]bool{}
-	for _, f := range ofProfiles {
-		known[identify(f)] = true
-	}
+	known := sync.OnceValue(func() map[identity]bool {
+		known := map[identity]bool{}
+		for _, f := range ofProfiles() {
+			known[identify(f)] = true
+		}
+		return known
+	})
 	judge := func(old, now *render.Result, asUpgrade bool) (found []finding.Finding) {
 		pass := newPass(p.Context, p.change.OfRenders(old, now))
 		for _, check := range checks {
@@ -28,12 +32,12 @@ func (p *Pass) inTrials(checks []Check, ofProfiles []finding.Finding) []finding.
 				found = append(found, pass.newlyBroken(check)...)
 			}
 		}
-		return slices.DeleteFunc(found, func(f finding.Finding) bool { return known[identify(f)] })
+		return slices.DeleteFunc(found, func(f finding.Finding) bool { return known()[identify(f)] })
 	}
 	found := inParallel(p.trialChanges(), func(c trial.Change) []finding.Finding { return c.Check(p.Context, judge) })
 	// Where a patch breaks a render, the check of patches has said so.
 	return slices.DeleteFunc(found, func(f finding.Finding) bool {
-		return slices.ContainsFunc(ofProfiles, func(other finding.Finding) bool {
+		return slices.ContainsFunc(ofProfiles(), func(other finding.Finding) bool {
 			return other.Cause == trial.RenderFails && other.File == f.File && other.Line == f.Line
 		})
 	})
