@@ -75,7 +75,8 @@ func usesPlainVersion(r *render.Result) bool {
 	}
 	inTemplates := func(c helm.Enabled) bool {
 		for name, file := range c.Files {
-			if (strings.HasPrefix(name, "templates/") || name == chart.ValuesFile) && isPlain(file.Data) {
+			makesObjects := strings.HasPrefix(name, "templates/") && name != "templates/NOTES.txt"
+			if (makesObjects || name == chart.ValuesFile) && isPlain(file.Data) {
 				return true
 			}
 		}

@@ -75,6 +75,9 @@ func headings(lines []string) []heading {
 	}
 	inCode := false
 	for i, line := range lines {
+		if text := strings.TrimSpace(line); text == "" || !strings.Contains("#`~=-", text[:1]) {
+			continue
+		}
 		if fence.MatchString(line) {
 			inCode = !inCode
 		}
