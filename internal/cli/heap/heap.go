@@ -6,6 +6,7 @@
 package heap
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 )
@@ -14,9 +15,12 @@ const (
 	// lastingBallast delays every collection.
 	lastingBallast = 48 << 20
 	// earlyBallast delays the first one further, so that a verify of a large chart needs none.
-	earlyBallast = 64 << 20
-	// workingSize is what a run can allocate before its first collection.
-	workingSize = lastingBallast + earlyBallast
+	earlyBallast = 112 << 20
+	// growth is the percentage by which the heap grows between collections. With the ballast, Go's own 100 would take
+	// more memory than it saves time.
+	growth = 70
+	// workingSize is the part of the heap that gets huge pages.
+	workingSize = 320 << 20
 	// blockSize is small because Go clears a whole slice, and so touches it, if any part of it was in use before.
 	blockSize = 4 << 20
 )
@@ -25,6 +29,9 @@ var ballast [][]byte //nolint:unused // only its size matters
 
 func init() { //nolint:gochecknoinits // the libraries allocate before main starts
 	percent := debug.SetGCPercent(-1)
+	if os.Getenv("GOGC") == "" {
+		percent = growth
+	}
 	ballast = allocate(lastingBallast)
 	allocate(workingSize) // the collection below frees these blocks, and the run reuses their addresses
 	early := allocate(earlyBallast)
