@@ -139,7 +139,8 @@ func (c *carrier) missedName(note *merge.Note, l, was outline.Line, text string,
 	}
 	old, best, most := namesIn(was), "", 0
 	for _, name := range slices.Sorted(maps.Keys(now)) {
-		if old[name] || rewritten && (!isWidelyUsed(name) || !strings.Contains(text, name)) {
+		isRewritten := rewritten && (!isWidelyUsed(name) || !strings.Contains(text, name))
+		if old[name] || isRewritten || c.replacedNames.isIncidental(name, l) {
 			continue
 		}
 		if n := c.replacedNames.count(name, c.templates); n > most {

@@ -50,10 +50,12 @@ func isWidelyUsed(name string) bool {
 type replacedNames struct {
 	changed map[string]int  // how many lines with the name the patch changes
 	checked map[string]bool // the name was looked for in the other lines
+	// keptUnder has the key of a changed line that still has the name.
+	keptUnder map[string]string
 }
 
 func findReplacedNames(patched []*source) *replacedNames {
-	r := &replacedNames{map[string]int{}, map[string]bool{}}
+	r := &replacedNames{map[string]int{}, map[string]bool{}, map[string]string{}}
 	for _, t := range patched {
 		for _, e := range t.ourEdits() {
 			if len(t.Ours) == 0 || e.Paired && squeeze(t.base().Raw[e.A0]) == squeeze(t.ours().Raw[e.B0]) {
@@ -64,6 +66,9 @@ func findReplacedNames(patched []*source) *replacedNames {
 				for name := range namesIn(l) {
 					if !isWidelyUsed(name) || kept != "" && !strings.Contains(kept, name) {
 						r.changed[name]++
+					}
+					if strings.Contains(kept, name) {
+						r.keptUnder[name] = l.Key
 					}
 				}
 			}
@@ -86,6 +91,13 @@ func (r *replacedNames) any(match func(name string) bool) bool {
 		}
 	}
 	return false
+}
+
+// isIncidental reports whether all that speaks for a name in the line l is one line with another key, in which the
+// patch changes something else.
+func (r *replacedNames) isIncidental(name string, l outline.Line) bool {
+	key, isKept := r.keptUnder[name]
+	return r.changed[name] == 1 && isKept && key != "" && l.Key != "" && key != l.Key
 }
 
 // count returns how many lines of the old templates have the name, or 0 unless the patch changes them all.

@@ -82,3 +82,27 @@ func TestLeft(t *testing.T) {
 		}
 	}
 }
+
+func TestOneLineWithAValue(t *testing.T) {
+	const base = "image: {{ .Values.repo }}:{{ .Values.tag }}\n"
+	for name, c := range map[string]struct {
+		ours, added string
+		kind        merge.Kind
+	}{
+		"the patch takes the value out": {"image: {{ .Values.repo }}:1\n", "version: {{ .Values.tag | quote }}\n", merge.Question},
+		"the same key":                  {"image: m/{{ .Values.repo }}:{{ .Values.tag }}\n", "image: a:{{ .Values.tag }}\n", merge.Question},
+		"not another use of the value":  {"image: m/{{ .Values.repo }}:{{ .Values.tag }}\n", "version: {{ .Values.tag }}\n", ""},
+	} {
+		old := tree.Tree{"templates/a.yaml": {Data: []byte(base)}}
+		now := tree.Tree{"templates/a.yaml": {Data: []byte(base)}, "templates/b.yaml": {Data: []byte(c.added)}}
+		patched := []*rewrite.File{{Path: "templates/a.yaml", Base: []byte(base), Ours: []byte(c.ours), Theirs: []byte(base)}}
+		others := func() []*rewrite.File { return []*rewrite.File{{Path: "templates/b.yaml", Theirs: []byte(c.added)}} }
+		var kind merge.Kind
+		for _, n := range rewrite.Carry(upstream.New(old, now), patched, others, rewrite.Options{}) {
+			kind += n.Kind
+		}
+		if kind != c.kind {
+			t.Errorf("%s: got %q, want %q", name, kind, c.kind)
+		}
+	}
+}
