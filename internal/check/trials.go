@@ -32,7 +32,9 @@ func (p *Pass) inTrials(checks []Check, ofProfiles func() []finding.Finding) []f
 				found = append(found, pass.newlyBroken(check)...)
 			}
 		}
-		return slices.DeleteFunc(found, func(f finding.Finding) bool { return known()[identify(f)] })
+		return slices.DeleteFunc(found, func(f finding.Finding) bool {
+			return known()[identify(f)] || trial.Contains(ofProfiles(), f)
+		})
 	}
 	found := inParallel(p.trialChanges(), func(c trial.Change) []finding.Finding { return c.Check(p.Context, judge) })
 	// Where a patch breaks a render, the check of patches has said so.

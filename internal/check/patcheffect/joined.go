@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartkit/chartkit/internal/check/trial"
 	"github.com/chartkit/chartkit/internal/finding"
 )
 
@@ -46,6 +47,9 @@ func (all *joined) addGap(f finding.Finding) {
 }
 
 func (c *cause) add(f finding.Finding) {
+	if o := f.Objects[0]; trial.IsMadeUpName(o.Name) && o.Kind == c.Objects[0].Kind && f.Message == c.Message {
+		return // the same object, under a name that trial values gave it
+	}
 	if !slices.Contains(c.Objects, f.Objects[0]) {
 		c.Objects = append(c.Objects, f.Objects[0])
 	}

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/finding"
@@ -23,8 +24,8 @@ func (t *changeTrials) narrow(g Group, found []finding.Finding, m mode) {
 			}
 			t.spare--
 			shown := t.judgeGroup(part, m)
-			shown = slices.DeleteFunc(shown, func(f finding.Finding) bool { return !contains(found, f) })
-			found = slices.DeleteFunc(found, func(f finding.Finding) bool { return contains(shown, f) })
+			shown = slices.DeleteFunc(shown, func(f finding.Finding) bool { return !Contains(found, f) })
+			found = slices.DeleteFunc(found, func(f finding.Finding) bool { return Contains(shown, f) })
 			t.narrow(part, shown, m)
 		}
 	}
@@ -71,13 +72,25 @@ func (t *changeTrials) report(g Group, found []finding.Finding) {
 
 // unreported leaves out the findings that an earlier trial has shown.
 func (t *changeTrials) unreported(found []finding.Finding) []finding.Finding {
-	return slices.DeleteFunc(found, func(f finding.Finding) bool { return contains(t.found, f) })
+	return slices.DeleteFunc(found, func(f finding.Finding) bool { return Contains(t.found, f) })
 }
 
-// contains reports whether a finding of the same cause at the same place is among some, whatever values it shows.
-func contains(all []finding.Finding, f finding.Finding) bool {
+// Contains reports whether a finding of the same cause at the same place is among some, whatever values it shows.
+// An object that trial values have named stands for any of its kind in that template.
+func Contains(all []finding.Finding, f finding.Finding) bool {
 	return slices.ContainsFunc(all, func(other finding.Finding) bool {
-		isSamePlace := other.File == f.File && other.Subject == f.Subject && other.Field == f.Field
-		return isSamePlace && other.Check == f.Check && other.Cause == f.Cause
+		isSamePlace := other.File == f.File && other.Field == f.Field
+		isSameSubject := other.Subject == f.Subject || differInMadeUpName(other, f)
+		return isSamePlace && isSameSubject && other.Check == f.Check && other.Cause == f.Cause
 	})
 }
+
+func differInMadeUpName(a, b finding.Finding) bool {
+	if len(a.Objects) == 0 || len(b.Objects) == 0 || a.Objects[0].Kind != b.Objects[0].Kind {
+		return false
+	}
+	return IsMadeUpName(a.Objects[0].Name) || IsMadeUpName(b.Objects[0].Name)
+}
+
+// IsMadeUpName reports whether trial values have a part in the name of an object.
+func IsMadeUpName(name string) bool { return strings.Contains(name, SampleText) }
