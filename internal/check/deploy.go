@@ -19,7 +19,8 @@ func deployCheck() Check {
 
 func deployNotes(p *Pass) []finding.Finding {
 	found := eachChart(func(s *subject) []finding.Finding {
-		return s.inRenders(func(r *render.Result) []finding.Finding { return deploy.Render(p.Context, r) })
+		notes := deploy.NewNotes()
+		return s.inRenders(func(r *render.Result) []finding.Finding { return notes.Render(p.Context, r) })
 	})(p)
 	if p.Before == nil {
 		return found

@@ -24,8 +24,7 @@ func upgradeNotes(p *Pass) []finding.Finding {
 		olds[u.New], results = u.Old, append(results, u.New)
 	}
 	return inParallel(byChart(results), func(results []*render.Result) []finding.Finding {
-		return mergeFindings(results, func(r *render.Result) []finding.Finding {
-			return upgradenotes.Check(olds[r], r)
-		})
+		var reader upgradenotes.Reader
+		return mergeFindings(results, func(r *render.Result) []finding.Finding { return reader.Check(olds[r], r) })
 	})
 }

@@ -25,12 +25,21 @@ const (
 	causeClaimOfOneNode  finding.Cause = "claim-of-one-node"
 )
 
-// Render returns the notes on one version of a chart.
-func Render(ctx context.Context, r *render.Result) []finding.Finding {
+// Notes makes the notes on the renders of one version of a chart, one render at a time.
+type Notes struct {
+	// byUse has what Flux's version does to the objects that were rendered with it so far.
+	byUse map[versionUse][]finding.Finding
+}
+
+// NewNotes returns the notes for one chart.
+func NewNotes() *Notes { return &Notes{byUse: map[versionUse][]finding.Finding{}} }
+
+// Render returns the notes on one render.
+func (n *Notes) Render(ctx context.Context, r *render.Result) []finding.Finding {
 	if r.Err != nil || r.Kubectl() {
 		return nil
 	}
-	return slices.Concat(generatedSecrets(r), syncHooks(r), vanishingHooks(r), versionWithDigest(ctx, r))
+	return slices.Concat(generatedSecrets(r), syncHooks(r), vanishingHooks(r), n.versionWithDigest(ctx, r))
 }
 
 // Upgrade returns the notes on going from one version to another.

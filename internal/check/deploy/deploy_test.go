@@ -1,10 +1,13 @@
 package deploy_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/chartkit/chartkit/internal/check/deploy"
 	"github.com/chartkit/chartkit/internal/compare/comparetest"
+	"github.com/chartkit/chartkit/internal/render"
+	"github.com/chartkit/chartkit/internal/render/rendertest"
 )
 
 func object(apiVersion, kind, metadata, rest string) string {
@@ -54,8 +57,27 @@ func TestRender(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := comparetest.Upgrade{Text: c.chart}.Pair(t).Install
-			comparetest.Want(t, deploy.Render(t.Context(), r), c.want)
+			comparetest.Want(t, deploy.NewNotes().Render(t.Context(), r), c.want)
 		})
+	}
+}
+
+func TestEachProfileGetsItsOwnNotes(t *testing.T) {
+	label := object("v1", "ConfigMap", "labels: {v: '{{ .Values.plain | ternary .Chart.Version `a` }}'}", "")
+	files, cfg := rendertest.Project(t, `
+helm: 3
+profiles: [{name: a, set: {plain: true}}, {name: b, set: {plain: false}}, {name: c, set: {plain: true}}]
+-- app/values.yaml --
+plain: false
+-- app/templates/a.yaml --
+`+label)
+	notes := deploy.NewNotes()
+	var counts []int
+	for _, r := range render.All(t.Context(), files, cfg) {
+		counts = append(counts, len(notes.Render(t.Context(), r)))
+	}
+	if !slices.Equal(counts, []int{0, 1, 0, 1}) {
+		t.Errorf("the profiles have %v notes", counts)
 	}
 }
 

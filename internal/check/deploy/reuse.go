@@ -17,10 +17,7 @@ func reusedValues(ctx context.Context, p *compare.Pair) []finding.Finding {
 	if p.New.Kubectl() || p.Refusal != nil {
 		return nil
 	}
-	defaults, err := p.New.ReadValues(chart.ValuesFile, p.New.Source.Files[chart.ValuesFile].Data)
-	if err != nil { // it has rendered with them
-		return nil
-	}
+	defaults, _ := p.New.Usage().Defaults().Plain().(map[string]any)
 	in := p.New.Input
 	if in.DropDefaults = newKeys(nil, p.Old.Values, defaults); len(in.DropDefaults) == 0 {
 		return nil

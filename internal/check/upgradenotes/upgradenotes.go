@@ -34,8 +34,16 @@ var (
 	noBreaks      = regexp.MustCompile(`(?i)\b(no|non|not)[ -]breaking`)
 )
 
+// A Reader reads the notes of each chart once, however many profiles have it. The zero value is ready.
+type Reader struct {
+	byCharts map[[2]*chart.Chart][]finding.Finding
+}
+
 // Check returns the notes of each chart that is enabled in both renders. The new one may have failed.
-func Check(old, now *render.Result) []finding.Finding {
+func (r *Reader) Check(old, now *render.Result) []finding.Finding {
+	if r.byCharts == nil {
+		r.byCharts = map[[2]*chart.Chart][]finding.Finding{}
+	}
 	var found []finding.Finding
 	before := chartsOf(old)
 	for _, c := range chartsOf(now) {
@@ -43,15 +51,11 @@ func Check(old, now *render.Result) []finding.Finding {
 		if i < 0 || before[i].Version == c.Version {
 			continue
 		}
-		u := upgrade{old: before[i].Chart, now: c.Chart, oldHeadings: map[string]bool{}}
-		for _, d := range documents(old.FS, u.old) {
-			for _, s := range sections(d.text) {
-				u.oldHeadings[s.heading] = true
-			}
+		charts := [2]*chart.Chart{before[i].Chart, c.Chart}
+		if _, isRead := r.byCharts[charts]; !isRead {
+			r.byCharts[charts] = upgrade{old: charts[0], now: charts[1]}.notes(old.FS, now.FS)
 		}
-		for _, d := range documents(now.FS, u.now) {
-			found = append(found, u.notesIn(d)...)
-		}
+		found = append(found, r.byCharts[charts]...)
 	}
 	return found
 }
@@ -97,6 +101,19 @@ func documents(project fs.FS, c *chart.Chart) []document {
 type upgrade struct {
 	old, now    *chart.Chart
 	oldHeadings map[string]bool
+}
+
+func (u upgrade) notes(oldFiles, newFiles fs.FS) (found []finding.Finding) {
+	u.oldHeadings = map[string]bool{}
+	for _, d := range documents(oldFiles, u.old) {
+		for _, s := range sections(d.text) {
+			u.oldHeadings[s.heading] = true
+		}
+	}
+	for _, d := range documents(newFiles, u.now) {
+		found = append(found, u.notesIn(d)...)
+	}
+	return found
 }
 
 func (u upgrade) notesIn(d document) []finding.Finding {

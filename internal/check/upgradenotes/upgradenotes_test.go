@@ -59,7 +59,7 @@ func TestCheck(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			pair := comparetest.Upgrade{Text: c.files}.Pair(t)
-			found := Check(pair.Old, pair.New)
+			found := new(Reader).Check(pair.Old, pair.New)
 			comparetest.Want(t, found, c.want)
 			if c.quote != "" && len(found) > 0 && found[0].Detail != c.quote {
 				t.Errorf("quotes %q, want %q", found[0].Detail, c.quote)
