@@ -73,7 +73,7 @@ func (m *merger) render(f form) Result {
 		note := Note{Kind: c.kind, Line: len(plain) + 1, Rule: c.rule, Message: c.message, Fix: c.fix()}
 		plain, origin = append(plain, lines...), append(origin, c.result...)
 		if c.kind == Conflict {
-			note.Line, note.Detail = len(marked)+1, diff.Show(base, ours)
+			note.Line, note.Detail = len(marked)+1, showBothSides(base, ours, theirs)
 			note.Decision = m.decisionFor(c)
 			lines = m.Labels.Mark(base, ours, theirs, f.newline)
 		} else if c.rule != "" {
@@ -104,6 +104,17 @@ func (m *merger) render(f form) Result {
 		r.Marked = f.join(marked)
 	}
 	return r
+}
+
+// showBothSides returns what the patch and what upstream do to the same lines.
+func showBothSides(base, ours, theirs []string) (text string) {
+	if edit := diff.Show(base, ours); edit != "" {
+		text = "the patch:\n" + edit
+	}
+	if edit := diff.Show(base, theirs); edit != "" {
+		text += "upstream:\n" + edit
+	}
+	return text
 }
 
 // completeQuestion adds what could answer a question about c.
