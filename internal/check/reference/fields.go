@@ -2,11 +2,13 @@ package reference
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/chartkit/chartkit/internal/release"
 	"github.com/chartkit/chartkit/internal/render/manifest"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
@@ -86,7 +88,7 @@ func (x *index) references(o *manifest.Object) []reference {
 	id := o.ID(x.result.Namespace)
 	c := &collector{namespace: id.Namespace}
 	for _, pod := range x.workloads[o].Pods {
-		c.pod(pod)
+		c.pod(pod, release.ClaimTemplates(o))
 	}
 	for _, container := range x.workloads[o].Containers {
 		c.container(container)
@@ -195,14 +197,18 @@ func (c *collector) workloads(o fieldpath.Field, path string) {
 	}
 }
 
-func (c *collector) pod(pod fieldpath.Field) {
+// pod leaves out the volumes that a StatefulSet replaces, because it has a claim template of the same name.
+func (c *collector) pod(pod fieldpath.Field, claimTemplates []string) {
 	c.names(pod, "serviceAccountName", "ServiceAccount")
 	c.names(pod, "serviceAccount", "ServiceAccount")
 	c.names(pod, "imagePullSecrets.*.name", "Secret")
 	c.names(pod, "priorityClassName", "PriorityClass.scheduling.k8s.io")
 	c.names(pod, "runtimeClassName", "RuntimeClass.node.k8s.io")
-	c.names(pod, "volumes.*.persistentVolumeClaim.claimName", "PersistentVolumeClaim")
 	for _, volume := range find(pod, "volumes.*") {
+		if slices.Contains(claimTemplates, manifest.Text(volume.Value, "name")) {
+			continue
+		}
+		c.names(volume, "persistentVolumeClaim.claimName", "PersistentVolumeClaim")
 		for _, field := range [][2]string{{"secret", "Secret"}, {"configMap", "ConfigMap"}} {
 			for _, source := range find(volume, field[0]) {
 				keys := find(source, "items.*.key")

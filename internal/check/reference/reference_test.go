@@ -106,6 +106,11 @@ func TestCheck(t *testing.T) {
 				pod("", "volumes: [{persistentVolumeClaim: {claimName: a}}]", ""),
 			"needs PersistentVolumeClaim a",
 		},
+		"a claim that a claim template takes the place of": {
+			removed(object("v1 PersistentVolumeClaim", "a", "")) + object("apps/v1 StatefulSet", "db",
+				"spec: {volumeClaimTemplates: [{metadata: {name: v}}], template: {spec: {containers: [{name: c}], "+
+					"volumes: [{name: v, persistentVolumeClaim: {claimName: a}}]}}}"), "",
+		},
 		"an account": {object("v1 ServiceAccount", "«a|b»", "") + pod("", "serviceAccountName: a", ""),
 			"ServiceAccount a"},
 		"the default account": {removed(object("v1 ServiceAccount", "default", "")) +
