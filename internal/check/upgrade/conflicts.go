@@ -65,8 +65,8 @@ func scaledReplicas(p *compare.Pair) []finding.Finding {
 		}
 		_, after := p.Find(target)
 		if i := slices.IndexFunc(after, p.Managed); i >= 0 && mayScale(scaler, after[i]) {
-			message := fmt.Sprintf("fails to upgrade once %s has scaled it: it states spec.replicas, "+
-				"and server-side apply refuses that as a conflict", scaler)
+			message := fmt.Sprintf("fails to upgrade once its %s has scaled it: it states spec.replicas, "+
+				"and server-side apply refuses that as a conflict", scaler.Kind)
 			fix := "leave spec.replicas out" + compare.ByOverride(after[i]) + orForce
 			found = append(found, warning(p.Finding(replicasConflict, after[i], message, fix, "spec", "replicas")))
 			reported[target] = true
