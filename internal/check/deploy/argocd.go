@@ -60,6 +60,7 @@ func syncHooks(r *render.Result) []finding.Finding {
 }
 
 // vanishingHooks notes the hook Jobs that the cluster deletes as they finish, before a tool that polls has seen them.
+// See argoproj/argo-cd#21055.
 func vanishingHooks(r *render.Result) []finding.Finding {
 	var found []finding.Finding
 	for _, o := range r.Objects {
