@@ -51,11 +51,12 @@ func (c Change) Check(ctx context.Context, judge Judge) []finding.Finding {
 			upgrades = append(upgrades, route)
 		}
 	}
-	// A switch that needs further values in the old version is tried again, past `required` and `fail`.
+	// A switch that needs further values in the old version is tried again, past `required` and `fail`. So are the
+	// routes that got no turn while those switches were searched for.
 	refused := t.run(upgrades, mode{asUpgrade: true, maxRenders: 24})
 	refused = t.run(refused, mode{asUpgrade: true, lenient: true, maxRenders: 8})
 	refused = append(refused, t.run(installs, mode{maxRenders: 8})...)
-	missed := slices.Concat(refused, t.left, untried)
+	missed := slices.Concat(refused, untried)
 	if len(missed) > 0 || inOld.Capped || inNew.Capped {
 		t.found = append(t.found, t.notChecked(missed))
 	}
@@ -70,8 +71,6 @@ type changeTrials struct {
 	// spare is how many more trials may be made to find the values behind a finding.
 	spare int
 	found []finding.Finding
-	// left are the routes that would have taken too many renders.
-	left Group
 }
 
 // mode is how a trial is rendered and judged.
@@ -102,7 +101,8 @@ func (t *changeTrials) variant(c Chart, m mode) Variant {
 	}
 }
 
-// run judges trials for some routes, and returns the routes whose values are not enough to render.
+// run judges trials for some routes, and returns the routes whose values are not enough to render, or that would
+// have taken too many renders.
 func (t *changeTrials) run(routes Group, m mode) (refused Group) {
 	out := Run(routes, m.maxRenders, t.variant(t.old, m), t.variant(t.now, m))
 	for _, trial := range out.Rendered {
@@ -118,8 +118,7 @@ func (t *changeTrials) run(routes Group, m mode) (refused Group) {
 		shared, _ := trial.Group.shared()
 		t.report(Group{{Requires: shared}}, t.unreported([]finding.Finding{f}))
 	}
-	t.left = append(t.left, out.Left...)
-	return refused
+	return append(refused, out.Left...)
 }
 
 // guesses reports whether a trial makes up a value.
