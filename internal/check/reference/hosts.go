@@ -11,10 +11,10 @@ import (
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
-// host is a Service, and the pattern of its name where that stands as a host in text.
+// host is a Service, and the patterns of its name where that stands as a host in text: with its namespace, and alone.
 type host struct {
-	id      manifest.ID
-	pattern *regexp.Regexp
+	id               manifest.ID
+	qualified, short *regexp.Regexp
 }
 
 // removedServices returns the Services that only the old render has, by their names.
@@ -26,11 +26,11 @@ func removedServices(p *compare.Pair) map[string][]host {
 			// The name alone could be any word, so it must have a namespace or a port, or stand in a URL or after a
 			// setting such as DB_HOST.
 			const start, end = `(?:^|[^\w./-])`, `(?:$|[^\w.-])`
-			pattern := `(?:` + start + `|//|\.)` + name + `\.` + namespace + `\b|` +
-				start + name + `:\d{2,5}` + end + `|` +
-				`(?://|@|(?i:host|hostname|addr|address|server|endpoint)["']?\s*[:=]\s*["']?)` + name + end
-			if compiled, err := regexp.Compile(pattern); err == nil {
-				hosts[c.ID.Name] = append(hosts[c.ID.Name], host{c.ID, compiled})
+			qualified, qualifiedErr := regexp.Compile(`(?:` + start + `|//|\.)` + name + `\.` + namespace + `\b`)
+			short, shortErr := regexp.Compile(start + name + `:\d{2,5}` + end + `|` +
+				`(?://|@|(?i:host|hostname|addr|address|server|endpoint)["']?\s*[:=]\s*["']?)` + name + end)
+			if qualifiedErr == nil && shortErr == nil {
+				hosts[c.ID.Name] = append(hosts[c.ID.Name], host{c.ID, qualified, short})
 			}
 		}
 	}
@@ -61,7 +61,9 @@ func (x *index) hostNames(o *manifest.Object, hosts map[string][]host) []referen
 		text := manifest.Text(s.Value)
 		for _, word := range slices.Compact(slices.Sorted(strings.FieldsFuncSeq(text, endsLabel))) {
 			for _, h := range hosts[word] {
-				if h.pattern.MatchString(text) {
+				// A name alone is looked up in the namespace of whoever uses it.
+				local := manifest.ID{Kind: "Service", Namespace: o.ID(x.result.Namespace).Namespace, Name: word}
+				if h.qualified.MatchString(text) || x.byID[local] == nil && h.short.MatchString(text) {
 					found = append(found, reference{path: s.Path, target: h.id})
 				}
 			}

@@ -146,7 +146,13 @@ func TestCheck(t *testing.T) {
 				object("autoscaling/v2 HorizontalPodAutoscaler", "h", "spec: {scaleTargetRef: {name: a}}"),
 			"needs Deployment a",
 		},
-		"a host in a URL":    {db + setting("m", "postgres://me:word@db:5432"), "ConfigMap m needs Service db"},
+		"a host in a URL": {db + setting("m", "postgres://me:word@db:5432"), "ConfigMap m needs Service db"},
+		"a host that moves along": {
+			service("db, namespace: «a|b»", "") + setting("m, namespace: «a|b»", "http://db:80"), "",
+		},
+		"a host that moves away": {
+			service("db, namespace: «a|b»", "") + setting("m, namespace: a", "http://db:80"), "m needs Service db",
+		},
 		"a word in a phrase": {db + setting("m", "the db is elsewhere: db.example.com"), ""},
 		"a host in a flag is not quoted": {
 			db + pod("", "", "args: ['--url=db://me:word@db:1']"), "web needs Service db, which the new version no longer has;",
