@@ -27,9 +27,10 @@ func (p *Pass) inTrials(checks []Check, ofProfiles func() []finding.Finding) []f
 	})
 	judge := func(old, now *render.Result, asUpgrade bool) (found []finding.Finding) {
 		pass := newPass(p.Context, p.change.OfRenders(old, now))
+		unchanged := newPass(p.Context, p.change.OfOldRender(old))
 		for _, check := range checks {
 			if asUpgrade || check.readsOneVersion() {
-				found = append(found, pass.newlyBroken(check)...)
+				found = append(found, pass.newlyBroken(check, unchanged)...)
 			}
 		}
 		return slices.DeleteFunc(found, func(f finding.Finding) bool {
@@ -45,8 +46,8 @@ func (p *Pass) inTrials(checks []Check, ofProfiles func() []finding.Finding) []f
 	})
 }
 
-// newlyBroken returns what a check finds, and does not find in the version before.
-func (p *Pass) newlyBroken(check Check) []finding.Finding {
+// newlyBroken returns what a check finds, and does not find in the version before, or in an upgrade from that to itself.
+func (p *Pass) newlyBroken(check Check, unchanged *Pass) []finding.Finding {
 	found := slices.DeleteFunc(p.find(check), func(f finding.Finding) bool {
 		return f.Check == finding.Unchecked || cmp.Or(f.Severity, check.Default) == finding.Info
 	})
@@ -56,6 +57,11 @@ func (p *Pass) newlyBroken(check Check) []finding.Finding {
 	}
 	if check.readsOneVersion() {
 		found, _ = p.splitOld(check, found)
+	} else if len(found) > 0 {
+		always := unchanged.find(check)
+		found = slices.DeleteFunc(found, func(f finding.Finding) bool {
+			return slices.ContainsFunc(always, func(old finding.Finding) bool { return identify(old) == identify(f) })
+		})
 	}
 	return found
 }

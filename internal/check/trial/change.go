@@ -89,7 +89,13 @@ func (t *changeTrials) needsRealValue(q usage.Requirement) bool {
 	return t.isNew(q) || t.old.isCollection(t.old.Renders[0], q.Keys) || t.now.isCollection(t.now.Renders[0], q.Keys)
 }
 
-func (t *changeTrials) isNew(q usage.Requirement) bool { return q.API == "" && !t.old.Uses(q.Keys) }
+// isNew reports whether the old version neither names nor defines a key. That it may read any key does not count.
+func (t *changeTrials) isNew(q usage.Requirement) bool {
+	if q.API != "" || t.old.UsesByName(q.Keys) {
+		return false
+	}
+	return !t.old.Uses(q.Keys) || t.old.DefaultNode(q.Keys, nil) == nil
+}
 
 func (t *changeTrials) variant(c Chart, m mode) Variant {
 	return func(g Group) *render.Result {
