@@ -34,6 +34,9 @@ func renderCheck() Check {
 func (s *subject) render() []finding.Finding {
 	return s.inRenders(func(r *render.Result) []finding.Finding {
 		err := r.Err
+		if err != nil && s.pass.isLeftToCIValues(r) {
+			return nil
+		}
 		if err != nil && r.Source != nil && len(r.Source.Missing()) > 0 {
 			err = dependency.MissingProblem(s.cfg, r.Source, r.Source.Missing()[0])
 		}

@@ -29,15 +29,34 @@ func (p *Pass) uncheckedUpgrades() []finding.Finding {
 	olds := map[*render.Result]*render.Result{}
 	var failed []*render.Result
 	for _, u := range p.upgradedRenders() {
-		if u.Old.Err != nil && (u.New.Err == nil || u.New.Implied()) {
+		if u.Old.Err != nil && (u.New.Err == nil || u.New.Implied() || p.isLeftToCIValues(u.New)) {
 			olds[u.New], failed = u.Old, append(failed, u.New)
 		}
 	}
 	return inParallel(byChart(failed), func(results []*render.Result) []finding.Finding {
 		return mergeFindings(results, func(now *render.Result) []finding.Finding {
-			return []finding.Finding{uncheckedUpgrade(olds[now], now)}
+			f := uncheckedUpgrade(olds[now], now)
+			if p.isLeftToCIValues(now) {
+				f.Severity, f.Accept = finding.Info, ""
+				f.Message = "only the values in ci/ are compared, as the old version refuses its defaults"
+				f.Fix = "give your own values with -f"
+			}
+			return []finding.Finding{f}
 		})
 	})
+}
+
+// isLeftToCIValues reports whether a render has the defaults of two compared charts that ask for more values, which
+// their ci files give. Nobody has installed the old one without any.
+func (p *Pass) isLeftToCIValues(now *render.Result) bool {
+	if !p.change.TwoCharts || p.Before == nil || now.Name() != config.DefaultProfile || now.Err != nil && !now.Refused {
+		return false
+	}
+	isRefused := func(u change.Upgrade) bool { return u.New == now && u.Old.Refused }
+	isOfCI := func(u change.Upgrade) bool {
+		return u.New.Profile != nil && u.New.Profile.Origin == config.FromCI && u.Old.Err == nil
+	}
+	return slices.ContainsFunc(p.strictUpgrades(), isRefused) && slices.ContainsFunc(p.strictUpgrades(), isOfCI)
 }
 
 func uncheckedUpgrade(old, now *render.Result) finding.Finding {
