@@ -67,7 +67,7 @@ func join(findings []finding.Finding) (joined []finding.Finding) {
 	}
 	first := map[cause]int{}
 	for _, f := range finding.Sorted(findings) {
-		key := cause{f.Check, f.Field, f.Message, f.Detail, f.Fix, f.Cause, f.Severity}
+		key := cause{f.Check, f.Field, cmp.Or(f.JoinKey, f.Message), f.Detail, f.Fix, f.Cause, f.Severity}
 		if f.Step != "" {
 			key.fix = "" // each object has a step of its own, which the fix repeats
 		}

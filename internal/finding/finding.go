@@ -66,6 +66,8 @@ type Finding struct {
 	// Edits would close a gap in a patch.
 	Edits []Edit `json:"-"`
 
+	// JoinKey, if set, is compared in place of Message when findings with one cause are joined.
+	JoinKey string `json:"-"`
 	// Stored marks what an earlier bump left open, and Implied what only renders with values of chartkit's choice show.
 	Stored, Implied bool `json:"-"`
 }

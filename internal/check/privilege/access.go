@@ -3,6 +3,7 @@ package privilege
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -20,6 +21,7 @@ const gainsAccess finding.Cause = "gains-access"
 func gainedAccess(p *compare.Pair) []finding.Finding {
 	before, formerly := bindings(p.Old), formerAccounts(p)
 	var found []finding.Finding
+	var gainers []rbac.Subject
 	for _, b := range bindings(p.New) {
 		for _, subject := range b.Subjects {
 			var had []rbacv1.PolicyRule
@@ -31,7 +33,14 @@ func gainedAccess(p *compare.Pair) []finding.Finding {
 				}
 			}
 			if gain := sensitiveGain(p, b, had, hadRole); gain != "" {
-				found = append(found, accessFinding(p, b, subject, gain))
+				f := accessFinding(p, b, subject, gain)
+				// Profiles may call an account differently, so it is known by its turn among those that gain.
+				if !slices.Contains(gainers, subject) {
+					gainers = append(gainers, subject)
+				}
+				f.JoinKey = strings.Replace(f.Message, subject.Kind+" "+subject.Name,
+					subject.Kind+" "+strconv.Itoa(slices.Index(gainers, subject)), 1)
+				found = append(found, f)
 			}
 		}
 	}
