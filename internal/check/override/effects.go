@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/chartkit/chartkit/internal/chart/usage"
+	"github.com/chartkit/chartkit/internal/chart/values"
 	"github.com/chartkit/chartkit/internal/compare"
 	"github.com/chartkit/chartkit/internal/config"
 	"github.com/chartkit/chartkit/internal/effect"
@@ -115,8 +116,8 @@ func (t *trial) applies(s setting) bool {
 	}
 	value := s.Plain()
 	fallback := t.before.fallback(s.keys, t.old.layers[old] == t.before.own)
-	if fallback == nil && s.layer == t.after.own && !hasValue(value) {
-		return value == false // anything else that is empty only documents the key
+	if fallback == nil && s.layer == t.after.own && !hasValue(value) && value != false {
+		return false // it only documents the key
 	}
 	if fallback == nil && s.layer == t.after.own && !t.reachesSubchart(s) {
 		return false // it is one of the chart's own defaults
@@ -131,9 +132,20 @@ func (t *trial) reachesSubchart(s setting) bool {
 	isOn := func(r usage.Reader) bool {
 		return slices.ContainsFunc(t.old.Merged.Charts, func(c helm.Enabled) bool { return slices.Equal(c.Keys, r.Keys) })
 	}
-	readsIt := func(r usage.Reader) bool { return r.Chart != top && isOn(r) && r.Trace().Uses(r.Sees) }
+	readsIt := func(r usage.Reader) bool {
+		isItsDefault := top.IsGlobal(s.keys) && compare.Equal(s.Plain(), globalDefault(r).Plain())
+		return r.Chart != top && isOn(r) && !isItsDefault && r.Trace().Uses(r.Sees)
+	}
 	isPlainCondition := s.Plain() == true && top.IsOnlySwitch(s.keys)
 	return top.Declares(s.keys) && !isPlainCondition || slices.ContainsFunc(top.Readers(s.keys), readsIt)
+}
+
+// globalDefault returns what a subchart sees in a global that the top chart does not set, or nil.
+func globalDefault(r usage.Reader) (found *values.Node) {
+	for at := r.Chart; at.Parent != nil; at = at.Parent {
+		found = cmp.Or(at.Defaults().Get(r.Sees...), found)
+	}
+	return found
 }
 
 // search renders both versions without a group of overrides. If the group has lost an effect, or a version does not

@@ -56,6 +56,10 @@ func TestStale(t *testing.T) {
 			parentValues("global: {zone: east}") + file("app/templates/a.yaml", configMap("{{ .Values.global.zone }}")),
 			file("app/templates/a.yaml", configMap("{{ if .Values.zones }}{{ .Values.global.zone }}{{ end }}")), "",
 		},
+		"a global that turns a subchart's default off": {
+			defaults("global: {debug: true}") + prints("{{ .Values.global.debug }}") + parentValues("global: {debug: false}"),
+			prints("{{ or 1 .Values.global.debug }}"), "from global.debug",
+		},
 		"read only by the notes": {
 			debug, prints("info") + file("app/charts/sub/templates/NOTES.txt", "{{ .Values.level }}"), "sub.level",
 		},
