@@ -131,8 +131,8 @@ func (u upgrade) notesIn(d document) []finding.Finding {
 // concerns reports whether a section of a file is about this upgrade.
 func (u upgrade) concerns(s section, file string) bool {
 	if changelogFile.MatchString(file) {
-		text := noBreaks.ReplaceAllString(s.heading+"\n"+strings.Join(s.body, "\n"), "")
-		return crosses(s.heading, u.old.Version, u.now.Version) && aboutBreaks.MatchString(text)
+		return crosses(s.heading, u.old.Version, u.now.Version) &&
+			aboutBreaks.MatchString(noBreaks.ReplaceAllString(s.heading+"\n"+strings.Join(s.body, "\n"), ""))
 	}
 	isNew := !u.oldHeadings[s.heading]
 	if slices.ContainsFunc(append([]string{file, s.heading}, s.parents...), aboutUpgrades.MatchString) {

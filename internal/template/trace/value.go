@@ -295,6 +295,7 @@ func (v value) computedBy(function string, args ...value) value {
 }
 
 func (v value) withFormula(e template.Expr, args []value) value {
+	e.Args = slices.Grow(slices.Clip(e.Args), len(args))
 	for _, arg := range args {
 		e.Args = append(e.Args, arg.expr())
 	}
