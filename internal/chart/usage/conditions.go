@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,23 @@ func (c *Chart) waysTo(e template.Expr, want bool) ways {
 		}
 	}
 	return anyValues()
+}
+
+// defaultsFirst puts a way first that asks a key for the very value that it has by default. Where a helper compares
+// a component's name with several, the others would rename the component.
+func (c *Chart) defaultsFirst(all ways) ways {
+	top := c
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	isDefault := func(q Requirement) bool {
+		return q.Equals != nil && fmt.Sprint(top.Default(q.Keys)) == fmt.Sprint(q.Equals)
+	}
+	at := slices.IndexFunc(all, func(way []Requirement) bool { return slices.ContainsFunc(way, isDefault) })
+	if at <= 0 {
+		return all
+	}
+	return slices.Concat(all[at:at+1], all[:at], all[at+1:])
 }
 
 func (c *Chart) waysToCall(function string, args []template.Expr, want bool) ways {

@@ -203,7 +203,7 @@ func (c *Chart) routesToBranch(b *trace.Branch) routeSet {
 	for _, from := range b.From {
 		all.add(c.routesToBranch(from))
 	}
-	ways := c.waysTo(b.Condition, true)
+	ways := c.defaultsFirst(c.waysTo(b.Condition, true))
 	for i := range all.routes {
 		all.routes[i].Requires = ways.extend(all.routes[i].Requires)
 	}

@@ -114,8 +114,9 @@ func TestConditions(t *testing.T) {
 		{`{{ if include "on" . }}`, "a=true"},
 		{`{{ if ne (include "on" .) "true" }}`, "a=false"},
 		{`{{ if eq (include "mode" .) "b" }}`, "mode=b"},
+		{`{{ if or (eq .Values.role "web") (eq .Values.role "worker") }}`, "role=worker"},
 	} {
-		u := usage.Of(chartOf(t, "templates/x", defines+c[0]+"\nline 2"))
+		u := usage.Of(chartOf(t, "values.yaml", "role: worker", "templates/x", defines+c[0]+"\nline 2"))
 		if got, want := describe(u.RoutesTo("app/templates/x", 2)), "x["+c[1]+"]"; got != want {
 			t.Errorf("%s: got %s, want %s", c[0], got, want)
 		}
