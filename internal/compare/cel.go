@@ -2,6 +2,7 @@ package compare
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/chartkit/chartkit/internal/render/manifest"
@@ -29,15 +30,19 @@ func (w *schemaWalker) compareRules(field string, before, after map[string]any) 
 		}
 		if i < len(gained) {
 			c.New = gained[i]
-			// A rule with oldSelf judges edits, so rewording one refuses no manifest and no stored object.
-			limitedEdits := limitsEdits(c.Old) && limitsEdits(c.New)
-			c.Stricter = !limitedEdits && !onlyForNewField(manifest.Text(c.New), before, after)
+			rule := manifest.Text(c.New)
+			c.Stricter = !limitsOnlyEdits(rule, after) && !onlyForNewField(rule, before, after)
 		}
 		w.found = append(w.found, c)
 	}
 }
 
-func limitsEdits(rule any) bool { return strings.Contains(manifest.Text(rule), "oldSelf") }
+// limitsOnlyEdits reports whether a rule of a schema needs oldSelf. The API server runs it only on an update, so it
+// refuses no manifest and no stored object.
+func limitsOnlyEdits(rule string, schema any) bool {
+	validation := manifest.List(schema, celKeyword)[slices.Index(CELRules(schema), any(rule))]
+	return strings.Contains(rule, "oldSelf") && manifest.Get(validation, "optionalOldSelf") != true
+}
 
 // ifFieldIsSet matches the ways to write a rule that passes unless one field is set.
 var ifFieldIsSet = regexp.MustCompile(`^! ?has\(self\.(\w+)\) ?\|\||^has\(self\.(\w+)\) ?\?.*: ?true$|` +
