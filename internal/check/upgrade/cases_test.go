@@ -101,10 +101,23 @@ func workloadCases() []testCase {
 	}
 	historyLimit := workload("StatefulSet", "revisionHistoryLimit: «10|3»", "")
 	recreate := workload("Deployment", "«|strategy: {type: Recreate}»", "")
+	cleanUp := func(script, verb string) string {
+		const rbac = "rbac.authorization.k8s.io/v1 "
+		return reselected("Deployment") + "«|" + annotated("helm.sh/hook: pre-upgrade",
+			job("", "containers: [{name: c, image: 'a:1', args: ['"+script+"']}]")) + "»" +
+			object(rbac+"Role", "rules: [{apiGroups: [apps], resources: [deployments], verbs: ["+verb+"]}]") +
+			object(rbac+"RoleBinding", "roleRef: {kind: Role, name: NAME}, subjects: [{kind: ServiceAccount, name: default}]")
+	}
 	oldestBeta := strings.Replace(reselected("Deployment"), "apps/v1", "apps/v1beta1", 1)
 	return []testCase{
 		{name: "Deployment selector", chart: reselected("Deployment"),
 			want: refused(`spec.selector is immutable, and gains b=b;…--cascade=orphan`)},
+		{name: "a hook deletes it first", chart: cleanUp("kubectl delete deploy/NAME", "delete"), tools: helm,
+			kubeVersion: "1.34.0", want: warned("unless the pre-upgrade hook Job…deletes it first")},
+		{name: "a hook may not delete it", chart: cleanUp("kubectl delete deploy/NAME", "get"), tools: helm,
+			kubeVersion: "1.34.0", want: immutable("spec.selector")},
+		{name: "a hook deletes another", chart: cleanUp("kubectl delete deploy/NAME-old", "delete"), tools: helm,
+			kubeVersion: "1.34.0", want: immutable("spec.selector")},
 		{name: "DaemonSet selector", chart: reselected("DaemonSet"), want: immutable("spec.selector")},
 		{name: "ReplicaSet selector", chart: reselected("ReplicaSet"), want: immutable("spec.selector")},
 		{name: "StatefulSet selector", chart: reselected("StatefulSet"), want: immutable("spec.selector")},
@@ -446,6 +459,10 @@ func crdCases() []testCase {
 			want: stricter("spec.a: removed; v1 spec.b: removed")},
 		{name: "new rule", chart: size("type: integer«|, "+rule("self > 1")+"»", ""),
 			want: stricter("spec.size: gains the rule")},
+		{name: "new rule for edits", chart: size("type: integer«|, "+rule("self == oldSelf")+"»", ""), want: accepted},
+		{name: "new rule for edits and new objects", want: stricter("spec.size: gains the rule"),
+			chart: size("type: integer«|, x-kubernetes-validations: "+
+				"[{rule: 'oldSelf.hasValue() || self > 1', optionalOldSelf: true}]»", "")},
 		{name: "rule for a new field", want: accepted,
 			chart: crd(version("v1", "true",
 				"«|properties: {size: {type: integer}}, "+rule("!has(self.size) || self.size > 1")+"»"))},

@@ -1,12 +1,19 @@
 package upgrade
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/chartkit/chartkit/internal/compare"
 	"github.com/chartkit/chartkit/internal/finding"
 	"github.com/chartkit/chartkit/internal/release"
 	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/render/rbac"
 )
 
 const (
@@ -45,6 +52,47 @@ func hookExists(p *compare.Pair, c *compare.Change, existing *manifest.Object, a
 		return []finding.Finding{f}
 	}
 	return []finding.Finding{withStep(f, compare.Kubectl("delete", c.ID, "--ignore-not-found"), "")}
+}
+
+// deletingHook returns a pre-upgrade hook whose commands say "delete" and name the object, and whose account may
+// delete it. Charts ship such hooks to get past an immutable field.
+func (u update) deletingHook() *manifest.Object {
+	r, id := u.Pair.New, u.Change.ID
+	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(u.New.APIVersion, id.Kind))
+	needed := []rbacv1.PolicyRule{{
+		Verbs: []string{"delete"}, APIGroups: []string{resource.Group}, Resources: []string{resource.Resource},
+		ResourceNames: []string{id.Name},
+	}}
+	hooks := release.Hooks(r, "pre-upgrade")
+	workloads := manifest.Workloads(hooks, nil, r.Namespace)
+	for _, hook := range hooks {
+		w := workloads[hook]
+		words := commandWords(w)
+		if len(w.Pods) == 0 || !slices.Contains(words, "delete") || !slices.Contains(words, id.Name) {
+			continue
+		}
+		account := rbac.AccountOf(w.Pods[0].Value, hook.ID(r.Namespace).Namespace)
+		allows := func(b rbac.Binding) bool {
+			reaches := b.Namespace == "" || b.Namespace == id.Namespace
+			return reaches && b.Binds(account) && len(rbac.Gained(b.Rules, needed)) == 0
+		}
+		if slices.ContainsFunc(rbac.Bindings(r.Objects, r.Namespace), allows) {
+			return hook
+		}
+	}
+	return nil
+}
+
+var nameWord = regexp.MustCompile(`[\w.-]+`)
+
+// commandWords returns the words in the commands, arguments and variables of a workload's containers.
+func commandWords(w manifest.Workload) (words []string) {
+	for _, container := range w.Containers {
+		for _, key := range []string{"command", "args", "env"} {
+			words = append(words, nameWord.FindAllString(fmt.Sprint(manifest.List(container.Value, key)), -1)...)
+		}
+	}
+	return words
 }
 
 // hookNeverApplied reports a hook that the release needs, and that an upgrade does not bring to the cluster.

@@ -71,6 +71,9 @@ func (u update) immutableFields(apis *customAPIs) []finding.Finding {
 		return nil
 	}
 	first := refused[max(0, slices.IndexFunc(refused, func(r refusedField) bool { return r.unless == "" }))]
+	if hook := u.deletingHook(); hook != nil && first.unless == "" {
+		first.unless = "the pre-upgrade hook " + hook.Kind + " " + hook.Name + " deletes it first, as it seems written to do"
+	}
 	message := "cannot be upgraded: " + u.describe(first)
 	if first.unless != "" {
 		message = "may fail to upgrade: " + u.describe(first) + "; the API server refuses that unless " + first.unless
