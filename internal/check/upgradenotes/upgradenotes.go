@@ -30,7 +30,7 @@ var (
 	notesFile     = regexp.MustCompile(`(?i)^(readme|upgrad|migrat|breaking|change|release.?notes).*\.(md|markdown)$`)
 	changelogFile = regexp.MustCompile(`(?i)^(change|release)`)
 	aboutUpgrades = regexp.MustCompile(`(?i)upgrad|migrat|breaking|change|release.?notes|^(to|from) `)
-	aboutBreaks   = regexp.MustCompile(`(?i)\bbreaking|upgrade notes|upgrading|action required`)
+	aboutBreaks   = regexp.MustCompile(`(?i)\bbreaking|up(grade|date) note|upgrading|action required`)
 	noBreaks      = regexp.MustCompile(`(?i)\b(no|non|not)[ -]breaking`)
 )
 

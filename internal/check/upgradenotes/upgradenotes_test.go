@@ -49,6 +49,7 @@ func TestCheck(t *testing.T) {
 			want: `under "Upgrading to v0.9"`,
 		},
 		"a break in a changelog":      {files: "-- CHANGELOG.md --\n## [2.0.0](x/1.5.0)\n- BREAKING: a\n", want: `under "2.0.0"`},
+		"a note in a changelog":       {files: "-- CHANGELOG.md --\n## 2.0.0\n**Update note 1**: a\n", want: `under "2.0.0"`},
 		"a changelog without a break": {files: "-- CHANGELOG.md --\n## 2.0.0\n- a non-breaking fix\n"},
 		"a title with the version":    {files: readme + "# app «1|2».0.0\nA chart.\n"},
 		"a version of something else": {files: readme + "## Running on Linux 1.5\nIt works.\n"},
