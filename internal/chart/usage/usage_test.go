@@ -152,3 +152,16 @@ func TestRoutes(t *testing.T) {
 		}
 	}
 }
+
+func TestRoutesPastTheLimitAreIncomplete(t *testing.T) {
+	for calls, wantComplete := range map[int]bool{400: true, 600: false} {
+		text := "{{ define `shared` }}\nx\n{{ end }}\n"
+		for i := range calls {
+			text += fmt.Sprintf(`{{ if .Values.key%d }}{{ include "shared" . }}{{ end }}`, i)
+		}
+		routes, complete := usage.Of(chartOf(t, "templates/x", text)).RoutesTo("app/templates/x", 2)
+		if complete != wantComplete || complete != (len(routes) == calls) {
+			t.Errorf("%d calls give %d routes, complete: %t", calls, len(routes), complete)
+		}
+	}
+}

@@ -58,6 +58,15 @@ func TestInputMeetsAConditionWithTheTypeOfItsDefault(t *testing.T) {
 	}
 }
 
+func TestInputGivesAMapWhereATemplateRangesOverAnUnsetKey(t *testing.T) {
+	now := renders(t, "a:", when(".Values.a", "{{ range $name, $_ := .Values.a }}{{ $name }}{{ end }}"))
+	chart := trial.Chart{Chart: usage.Of(now[0].Source), Renders: now}
+	routes, _ := chart.RoutesTo("app/templates/0.yaml", 2)
+	if r := now[0].Again(t.Context(), chart.Input(now[0], routes)); len(r.Objects) != 1 {
+		t.Errorf("got %d objects with %v: %v", len(r.Objects), r.Extra, r.Err)
+	}
+}
+
 func TestRunAccountsForEveryRoute(t *testing.T) {
 	route := func(key string, equals any) usage.Route {
 		return usage.Route{Template: key, Requires: []usage.Requirement{{Keys: []string{key}, On: true, Equals: equals}}}

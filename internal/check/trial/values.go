@@ -12,6 +12,7 @@ import (
 	"github.com/chartkit/chartkit/internal/render"
 	"github.com/chartkit/chartkit/internal/render/helm"
 	"github.com/chartkit/chartkit/internal/render/manifest"
+	"github.com/chartkit/chartkit/internal/template"
 	"github.com/chartkit/chartkit/internal/text/fieldpath"
 )
 
@@ -153,11 +154,11 @@ func (c Chart) sample(base *render.Result, q usage.Requirement) any {
 	return off
 }
 
-// hasKeysBelow reports whether templates read a key as a map.
+// hasKeysBelow reports whether templates read a key as a map, or range over it.
 func (c Chart) hasKeysBelow(keys []string) bool {
 	return slices.ContainsFunc(c.Readers(keys), func(r usage.Reader) bool {
 		names, _ := r.Trace().Keys(r.Sees)
-		return len(names) > 0
+		return len(names) > 0 || r.Trace().Names(append(slices.Clip(r.Sees), template.AnyItem))
 	})
 }
 
