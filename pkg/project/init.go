@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 
 	"github.com/chartkit/chartkit/internal/adopt"
@@ -57,11 +58,18 @@ func applyAdoption(ctx context.Context, d *change.Draft, c *change.Change, dryRu
 	if !dryRun {
 		return apply(ctx, d, c, false)
 	}
-	was, _ := d.Opened().Files.ReadFile(config.FileName) // there may be none yet
-	is, _ := d.Files.ReadFile(config.FileName)
 	r := reportLog(d)
-	r.Diff = string(patch.Diff("", tree.Tree{config.FileName: {Data: was}}, tree.Tree{config.FileName: {Data: is}}).Bytes())
+	r.Diff = string(patch.Diff("", configIn(d.Opened().Files), configIn(d.Files)).Bytes())
 	r.Changed, r.Next = d.ChangedFiles(), nil
 	r.Summary = countChanged(r.Changed, true) + " as said above; nothing was written"
 	return r, ctx.Err()
+}
+
+// configIn returns a tree of just chartkit.yaml, which is empty where there is none yet.
+func configIn(files fs.FS) tree.Tree {
+	data, err := fs.ReadFile(files, config.FileName)
+	if err != nil {
+		return nil
+	}
+	return tree.Tree{config.FileName: {Data: data}}
 }
