@@ -15,7 +15,9 @@ import (
 
 const (
 	// leastSize is large enough that a verify of a large chart needs no collection.
-	leastSize = 140 << 20
+	leastSize = 130 << 20
+	// leastGrowth is a percentage. Go's own 100 would take more memory than it saves time.
+	leastGrowth = 80
 	// goLeastSize is Go's own, which it multiplies by the percentage of growth.
 	goLeastSize = 4 << 20
 	// workingSize is the part of the heap that gets huge pages.
@@ -54,5 +56,5 @@ func followLiveSize() {
 
 // growth returns the percentage by which a heap with so many live bytes may grow before the next collection.
 func growth(live uint64) int {
-	return max(100, int(100*leastSize/max(live, goLeastSize))-100)
+	return max(leastGrowth, int(100*leastSize/max(live, goLeastSize))-100)
 }
