@@ -75,7 +75,7 @@ func headings(lines []string) []heading {
 	}
 	inCode := false
 	for i, line := range lines {
-		if text := strings.TrimSpace(line); text == "" || !strings.Contains("#`~=-", text[:1]) {
+		if text := strings.TrimSpace(line); text == "" || !strings.ContainsAny(text[:1], "#`~=-") {
 			continue
 		}
 		if fence.MatchString(line) {
