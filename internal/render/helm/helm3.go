@@ -47,6 +47,13 @@ func (helm3) Identity(c *chart3.Chart) any { return c.Raw[0] }
 
 func (helm3) Defaults(c *chart3.Chart) *map[string]any { return &c.Values }
 
+func (helm3) Entries(c *chart3.Chart) (all []entry) {
+	for _, d := range c.Metadata.Dependencies {
+		all = append(all, entry{d.Alias, d.Condition, len(d.ImportValues) > 0})
+	}
+	return all
+}
+
 func (helm3) Coalesce(c *chart3.Chart, overrides map[string]any) (map[string]any, error) {
 	if err := chartutil.ProcessDependenciesWithMerge(c, overrides); err != nil {
 		return nil, err

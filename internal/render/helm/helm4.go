@@ -87,6 +87,13 @@ func (helm4) Identity(c *chart4.Chart) any { return c.Raw[0] }
 
 func (helm4) Defaults(c *chart4.Chart) *map[string]any { return &c.Values }
 
+func (helm4) Entries(c *chart4.Chart) (all []entry) {
+	for _, d := range c.Metadata.Dependencies {
+		all = append(all, entry{d.Alias, d.Condition, len(d.ImportValues) > 0})
+	}
+	return all
+}
+
 func (helm4) Coalesce(c *chart4.Chart, overrides map[string]any) (map[string]any, error) {
 	if err := chartutil.ProcessDependencies(c, overrides); err != nil {
 		return nil, err

@@ -37,6 +37,7 @@ type adapter[C native[C]] interface {
 	// Identity is equal for a loaded chart and all copies of it.
 	Identity(c C) any
 	Defaults(c C) *map[string]any
+	Entries(c C) []entry
 	Coalesce(c C, overrides map[string]any) (map[string]any, error)
 	SetTemplates(c C, templates []file)
 	Render(c C, values map[string]any, cluster clients) (map[string]string, error)
@@ -115,7 +116,7 @@ func (l *loaded[C]) Merge(overrides map[string]any, dropped ...[]string) (*Merge
 	if defaults := l.Defaults(top); len(dropped) > 0 {
 		*defaults = Without(*defaults, dropped)
 	}
-	values, err := l.Coalesce(top, overrides)
+	values, err := l.coalesce(top, overrides)
 	if err != nil {
 		return nil, explainMerge(l.sources[l.Identity(top)].chart, err)
 	}
